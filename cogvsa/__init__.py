@@ -1,0 +1,1 @@
+"""Cognitive models in semantic-pointer algebra, run as spiking neurons."""

@@ -1,0 +1,1 @@
+"""The studies that cogvsa ships, one folder each."""

@@ -1,0 +1,1 @@
+"""The cognitive models that cogvsa ships, one folder each."""
