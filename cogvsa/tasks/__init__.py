@@ -1,0 +1,6 @@
+"""What a participant sees and does, and the protocol that a model meets to take part."""
+
+from cogvsa.tasks.lists import SerialRecall
+from cogvsa.tasks.theory import Parameter, Parameters, Task, Theory
+
+__all__ = ["Parameter", "Parameters", "SerialRecall", "Task", "Theory"]

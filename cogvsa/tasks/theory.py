@@ -1,0 +1,151 @@
+"""Where models and experiments meet: a task states its ports, and a theory fills them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from cogvsa.errors import InvalidValueError, MismatchError, UnknownNameError
+from cogvsa.language import Model
+
+#: Parameter values by name.
+Parameters = Mapping[str, float]
+#: Port names, each with the symbols that pass through it (none for numbers or raw pointers).
+Ports = Mapping[str, Sequence[str]]
+
+
+class Task(ABC):
+    """The world of one subject: what it shows, and where it reads the responses."""
+
+    @property
+    @abstractmethod
+    def inputs(self) -> Ports:
+        """The model's inputs that the world drives."""
+
+    @property
+    @abstractmethod
+    def outputs(self) -> Ports:
+        """The model's parts that the world reads."""
+
+    def check(self, model: Model) -> None:
+        """Raise `MismatchError` unless `model` has every port, with all of its symbols."""
+        task = type(self).__name__
+        for kind, ports, parts in (
+            ("an input", self.inputs, model.inputs),
+            ("a part", self.outputs, model.parts),
+        ):
+            for name, symbols in ports.items():
+                if name not in parts:
+                    raise MismatchError(
+                        f"{task} needs {kind} named {name!r}, but the model has only "
+                        f"{', '.join(map(repr, parts)) or 'other kinds of part'}. Add it."
+                    )
+                known = parts[name].vocabulary
+                missing = [symbol for symbol in symbols if known is None or symbol not in known]
+                if missing:
+                    raise MismatchError(
+                        f"The vocabulary of the model's {name!r} lacks {len(missing)} of the "
+                        f"symbols that {task} uses there, such as {missing[0]!r}. "
+                        "Build it from the task's own symbols."
+                    )
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A named number of a theory, with the closed range in which it makes sense."""
+
+    name: str
+    value: float
+    low: float
+    high: float
+    meaning: str
+    #: Whether a fit may move it. Free parameters are counted in every report.
+    free: bool = True
+    #: Whether it is a count, such as a number of dimensions.
+    integer: bool = False
+
+    def __post_init__(self) -> None:
+        if not self.low < self.high:
+            raise InvalidValueError(
+                f"Parameter {self.name!r} has the empty range {self.low:g} to {self.high:g}. "
+                "Give a low end below the high end."
+            )
+        if not self.low <= self.value <= self.high or (self.integer and self.value % 1):
+            raise InvalidValueError(
+                f"Parameter {self.name!r} cannot be {self.value:g}. Give a "
+                f"{'whole ' if self.integer else ''}number from {self.low:g} to {self.high:g}."
+            )
+
+    def at(self, value: float) -> "Parameter":
+        """The same parameter at another value, which must be a possible one."""
+        moved = replace(self, value=float(value))
+        return replace(moved, value=int(value)) if self.integer else moved
+
+
+@dataclass(frozen=True)
+class Theory:
+    """A cognitive model as a description: it never runs a trial or sees data.
+
+    Parameters
+    ----------
+    name, summary
+        What `cogvsa list` shows.
+    parameters
+        Every number that a user may set, at its fitted value.
+    builders
+        For each kind of task that the theory can take, a function
+        ``build(task, parameters, seed)`` that returns one subject's `Model`.
+    refits
+        By experiment name, the few values that were fitted again for its materials and
+        people. In that experiment only these are free; an empty mapping makes it a prediction.
+    """
+
+    name: str
+    summary: str
+    parameters: Sequence[Parameter]
+    builders: Mapping[type[Task], Callable[[Any, Parameters, int], Model]]
+    refits: Mapping[str, Parameters] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        names = [parameter.name for parameter in self.parameters]
+        for name in names:
+            if names.count(name) > 1:
+                raise InvalidValueError(f"Model {self.name!r} has two parameters named {name!r}.")
+        for experiment in self.refits:
+            self.settings(experiment)
+
+    def settings(
+        self, experiment: str | None = None, changes: Parameters | None = None
+    ) -> dict[str, Parameter]:
+        """The parameters as they stand in `experiment`, after a user's `changes`."""
+        settings = {parameter.name: parameter for parameter in self.parameters}
+        refit = self.refits.get(experiment) if experiment else None
+        if refit is not None:
+            settings = {name: replace(old, free=name in refit) for name, old in settings.items()}
+        for name, value in {**(refit or {}), **(changes or {})}.items():
+            if name not in settings:
+                raise UnknownNameError.among(f"{self.name} parameter", name, settings)
+            settings[name] = settings[name].at(value)
+        return settings
+
+    def takes(self, kind: type[Task]) -> bool:
+        """Whether the theory has a builder for this kind of task."""
+        return any(base in self.builders for base in kind.__mro__)
+
+    def build(self, task: Task, parameters: Parameters | None = None, seed: int = 0) -> Model:
+        """One subject's model, checked against `task`; parameters not given keep their values."""
+        kind = next((base for base in type(task).__mro__ if base in self.builders), None)
+        if kind is None:
+            raise MismatchError(
+                f"Model {self.name!r} cannot take the task {type(task).__name__}. "
+                "Add a function for it to the theory's builders."
+            )
+        values = {name: each.value for name, each in self.settings(changes=parameters).items()}
+        model = self.builders[kind](task, values, seed)
+        if not isinstance(model, Model):
+            raise MismatchError(
+                f"The {kind.__name__} builder of {self.name!r} returned {type(model).__name__}. "
+                "It must return a Model."
+            )
+        task.check(model)
+        return model
