@@ -1,0 +1,159 @@
+"""What a study is made of: conditions, trials, measures and the human figures."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Generator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from cogvsa.backends import Recording, Step
+from cogvsa.tasks import Task
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from cogvsa.lab.report import Section
+    from cogvsa.lab.result import Result
+
+#: One cell of the design: a level for each factor, by column name.
+Condition = Mapping[str, Any]
+#: Yields steps, is sent what the model did in each, and returns one row for each response.
+Trial = Generator[Step, Recording, Sequence[Mapping[str, object]]]
+
+TaskT = TypeVar("TaskT", bound=Task)
+
+
+@dataclass(frozen=True)
+class Factor:
+    """A condition column."""
+
+    name: str
+    label: str
+    #: The levels that can be simulated; None allows any number.
+    levels: range | Sequence[str] | None = None
+    #: How a level is written above its panel.
+    caption: Callable[[Any], str] = str
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """A rival account of the human figures: a simple rule, or a published model's curve."""
+
+    name: str
+    #: Maps one measure's rows of the summary to a value for each row, NaN where it has none.
+    predict: Callable[[pd.DataFrame], pd.Series[float]]
+    #: Whether figures show it.
+    drawn: bool = False
+
+
+GRAND_MEAN = Baseline("the grand mean", lambda rows: pd.Series(rows["human"].mean(), rows.index))
+
+
+@dataclass(frozen=True)
+class Measure:
+    """Something scored from responses, in the same way for the model as for people."""
+
+    name: str
+    label: str
+    #: ``score(responses, by)`` gives a value for each group of the columns `by` (the subject and
+    #: the factors), indexed by them and then, if the measure is a curve, by x.
+    score: Callable[[pd.DataFrame, list[str]], pd.Series[float]]
+    #: What x stands for; None for a measure with one value a condition, and a blank x.
+    x_label: str | None = None
+    #: The values of x that exist in a condition; None allows any.
+    xs: Callable[[Condition], Collection[float]] | None = None
+    #: The possible values, such as (0, 1) for a proportion.
+    bounds: tuple[float, float] = (-math.inf, math.inf)
+    #: The first one gives ``baseline_rmse``.
+    baselines: Sequence[Baseline] = (GRAND_MEAN,)
+    #: False for a measure that no fit sees, so that it is a prediction in every condition.
+    fitted: bool = True
+    #: Its squared error's weight in a fit; 0 for one that only restates another fitted measure.
+    weight: float = 1.0
+
+
+@dataclass(frozen=True)
+class Design:
+    """How much to simulate: every subject does `trials` trials in each condition."""
+
+    subjects: int
+    trials: int
+    #: None stands for every condition of the human figures.
+    conditions: Sequence[Condition] | None = None
+
+
+class Experiment(ABC, Generic[TaskT]):
+    """A study that any model of its task can take. It never imports a model."""
+
+    name: str
+    summary: str
+    #: Short form of the citation, for legends.
+    authors: str
+    citation: str
+    #: How the human figures were obtained: raw trials, a table, digitised or second-hand.
+    provenance: str
+    #: The human figures: condition columns, then ``measure, x, mean, se, n``.
+    human: Path
+    task_type: type[TaskT]
+    #: The model that takes it by default, by name; None if only one built-in model can.
+    model: str | None = None
+    factors: Sequence[Factor] = ()
+    #: The first one is the headline.
+    measures: Sequence[Measure]
+    #: A plain run, a full run, and one evaluation of a fit, which sees no other conditions.
+    quick: Design
+    full: Design
+    fitting: Design
+    #: The condition whose trial the report shows, if it is among those simulated.
+    example: Condition | None = None
+
+    @abstractmethod
+    def task(self, conditions: Sequence[Condition], seed: int) -> TaskT:
+        """The world of the subject with this seed, able to present all of `conditions`."""
+
+    @abstractmethod
+    def trial(self, task: TaskT, condition: Condition, rng: np.random.Generator) -> Trial:
+        """One trial, which draws whatever is random about it from `rng`."""
+
+    def cost(self, condition: Condition) -> float:
+        """The relative duration of a trial, by which a plain run shares out its time."""
+        return 1.0
+
+    def figure(self, result: Result) -> Figure | None:
+        """A figure to use in place of the standard one of the headline measure."""
+        return None
+
+    def sections(self, result: Result) -> Sequence[Section]:
+        """Further sections for the report."""
+        return ()
+
+    @property
+    def columns(self) -> list[str]:
+        """The names of the condition columns."""
+        return [factor.name for factor in self.factors]
+
+    def conditions_of(self, table: pd.DataFrame) -> list[Condition]:
+        """The distinct conditions of a table, in the order in which they appear."""
+        if not self.factors:
+            return [{}]
+        levels = table[self.columns].drop_duplicates().itertuples(index=False)
+        return [dict(zip(self.columns, row, strict=True)) for row in levels]
+
+    def within(
+        self, table: pd.DataFrame, conditions: Sequence[Condition] | None
+    ) -> pd.Series[bool]:
+        """Which rows of a table belong to one of `conditions`; all of them for None."""
+        if conditions is None or not self.factors:
+            return pd.Series(True, table.index)
+        wanted = [tuple(condition[name] for name in self.columns) for condition in conditions]
+        return pd.Series(pd.MultiIndex.from_frame(table[self.columns]).isin(wanted), table.index)
+
+    def caption(self, condition: Condition) -> str:
+        """A condition in words."""
+        return ", ".join(factor.caption(condition[factor.name]) for factor in self.factors)

@@ -1,0 +1,98 @@
+"""What a run found."""
+
+from __future__ import annotations
+
+import platform
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from cogvsa.lab.example import Example
+from cogvsa.lab.experiment import Experiment
+from cogvsa.lab.scoring import Comparison, compare
+from cogvsa.tasks import Parameter
+
+#: The version of fit.json's layout.
+FORMAT = 1
+#: The packages whose versions can change a result.
+PACKAGES = ("cogvsa", "nengo", "nengo-spa", "numba", "numpy", "scipy")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """A model's behaviour in an experiment, beside people's."""
+
+    experiment: Experiment[Any]
+    model: str
+    backend: str
+    seed: int
+    #: Neurons in one subject; on the ideal backend, those that it stands for.
+    neurons: int
+    subjects: int
+    trials_per_condition: int
+    parameters: Mapping[str, Parameter]
+    #: The user's own file of human figures, if there was one.
+    human_file: Path | None
+    #: One row for each response.
+    trials: pd.DataFrame
+    #: The condition columns, then ``measure, x, human, human_se, model, model_se``, and
+    #: ``fitted``, which is false for the points that are predictions.
+    summary: pd.DataFrame
+    example: Example | None
+
+    @cached_property
+    def measures(self) -> dict[str, Comparison]:
+        """The agreement with people on each measure that has human figures, headline first."""
+        return {
+            measure.name: compare(measure, rows)
+            for measure in self.experiment.measures
+            if len(rows := self.rows(measure.name))
+        }
+
+    @property
+    def people(self) -> str:
+        """Whose figures the model is compared with."""
+        return self.human_file.name if self.human_file else self.experiment.authors
+
+    def rows(self, measure: str) -> pd.DataFrame:
+        """One measure's rows of the summary."""
+        return self.summary[self.summary["measure"] == measure]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The content of fit.json."""
+        return {
+            "format": FORMAT,
+            "experiment": self.experiment.name,
+            "model": self.model,
+            "backend": self.backend,
+            "seed": self.seed,
+            "neurons": self.neurons,
+            "subjects": self.subjects,
+            "trials_per_condition": self.trials_per_condition,
+            "conditions": self.experiment.conditions_of(self.summary),
+            "human": self.people,
+            "parameters": {name: each.value for name, each in self.parameters.items()},
+            "free_parameters": [name for name, each in self.parameters.items() if each.free],
+            "versions": {
+                "python": platform.python_version(),
+                **{package: version(package) for package in PACKAGES},
+            },
+            "measures": {name: asdict(each) for name, each in self.measures.items()},
+        }
+
+    def __repr__(self) -> str:
+        name, headline = next(iter(self.measures.items()))
+        return (
+            f"<Result of {self.model} in {self.experiment.name} on {self.backend}: "
+            f"{name} r {shown(headline.r)}, RMSE {shown(headline.rmse)}>"
+        )
+
+
+def shown(figure: float | None) -> str:
+    """A figure of agreement as tables print it."""
+    return "n/a" if figure is None else f"{figure:.3f}"
