@@ -7,7 +7,7 @@ import pkgutil
 import sys
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -102,7 +102,9 @@ def _build(path: Path, build: Callable[..., Model], *arguments: object) -> Model
 def _blamed_on(path: Path) -> Iterator[None]:
     """Turns a failure of a user's own code into a message that names its line."""
     try:
-        yield
+        # What it prints must not end up inside a command's JSON.
+        with redirect_stdout(sys.stderr):
+            yield
     except Exception as error:
         lines = [
             frame.lineno

@@ -1,0 +1,54 @@
+"""The ``cogvsa`` command: thin layers over Python calls.
+
+Commands import what they need when they run, so that ``--help`` answers at once.
+"""
+
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from cogvsa.cli.experiments import fit, list_, run
+from cogvsa.errors import CogvsaError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command("list")(list_)
+app.command()(run)
+app.command()(fit)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"cogvsa {version('cogvsa')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Cognitive models in semantic-pointer algebra, run as spiking neurons beside people.
+
+    Start with: cogvsa run serial-recall
+    """
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command. A user's mistake ends in one message and exit status 2."""
+    try:
+        app(arguments, prog_name="cogvsa")
+    except CogvsaError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

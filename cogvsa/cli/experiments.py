@@ -1,0 +1,135 @@
+"""The commands ``list``, ``run`` and ``fit``."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cogvsa.cli import options
+
+
+def list_(as_json: options.Json = False) -> None:
+    """Show the experiments, and the models with their parameters."""
+    from dataclasses import asdict
+
+    from cogvsa import lab
+    from cogvsa.cli import terminal
+
+    experiments, models = lab.experiments().values(), lab.models().values()
+    if not as_json:
+        terminal.print_catalogue(experiments, models)
+        return
+    terminal.print_json(
+        {
+            "experiments": [
+                {"name": each.name, "summary": each.summary, "citation": each.citation}
+                for each in experiments
+            ],
+            "models": [
+                {
+                    "name": model.name,
+                    "summary": model.summary,
+                    "experiments": [
+                        each.name for each in experiments if model.takes(each.task_type)
+                    ],
+                    "parameters": [asdict(parameter) for parameter in model.parameters],
+                }
+                for model in models
+            ],
+        }
+    )
+
+
+def run(
+    experiment: options.ExperimentName,
+    full: Annotated[
+        bool, typer.Option("--full", help="Run the whole design instead of a quick look.")
+    ] = False,
+    subjects: Annotated[
+        int | None, typer.Option(metavar="N", help="Simulated subjects, each its own build.")
+    ] = None,
+    trials: Annotated[
+        int | None, typer.Option(metavar="N", help="Trials for a subject in each condition.")
+    ] = None,
+    settings: options.Settings = None,
+    human: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Your own figures; their conditions are simulated."),
+    ] = None,
+    model: options.ModelName = None,
+    out: options.Out = None,
+    backend: options.Backend = "spiking",
+    seed: options.Seed = 0,
+    workers: options.Workers = None,
+    as_json: options.Json = False,
+) -> None:
+    """Run an experiment, and set the model beside people."""
+    parameters = options.parse_settings(settings)
+
+    from cogvsa import lab
+    from cogvsa.cli import terminal
+
+    lab.check_folder(out)
+    with terminal.progress(f"Simulating {experiment}") as progress:
+        result = lab.run(
+            experiment,
+            model,
+            full=full,
+            subjects=subjects,
+            trials=trials,
+            parameters=parameters,
+            human=human,
+            backend=backend,
+            seed=seed,
+            workers=workers,
+            progress=progress,
+        )
+    folder = lab.save(result, out)
+    if as_json:
+        terminal.print_json(result.to_dict())
+    else:
+        terminal.print_result(result)
+    print(
+        f"Wrote {folder / 'report.html'}, with figure.png and the tables beside it.",
+        file=sys.stderr if as_json else sys.stdout,
+    )
+
+
+def fit(
+    experiment: options.ExperimentName,
+    settings: options.Settings = None,
+    model: options.ModelName = None,
+    evaluations: Annotated[
+        int, typer.Option(metavar="N", help="Parameter settings to try, at most.")
+    ] = 300,
+    minutes: Annotated[float, typer.Option(metavar="M", help="Time to search, at most.")] = 4.5,
+    seed: options.Seed = 0,
+    workers: options.Workers = None,
+    as_json: options.Json = False,
+) -> None:
+    """Search a model's free parameters, without neurons.
+
+    The search sees only the experiment's fitting conditions. New subjects then run the whole
+    design, which shows how well the other conditions are predicted.
+    """
+    parameters = options.parse_settings(settings)
+
+    from cogvsa import lab
+    from cogvsa.cli import terminal
+
+    with terminal.progress(f"Fitting {experiment}") as progress:
+        found = lab.fit(
+            experiment,
+            model,
+            parameters=parameters,
+            evaluations=evaluations,
+            minutes=minutes,
+            seed=seed,
+            workers=workers,
+            progress=progress,
+        )
+    if as_json:
+        terminal.print_json(found.to_dict())
+    else:
+        terminal.print_fit(found, experiment, model, parameters)

@@ -1,0 +1,49 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cogvsa.errors import InvalidValueError
+
+ExperimentName = Annotated[
+    str, typer.Argument(metavar="EXPERIMENT", help="One of those that 'cogvsa list' shows.")
+]
+Backend = Annotated[
+    str,
+    typer.Option(metavar="NAME", help="spiking (our engine), ideal (no neurons) or nengo."),
+]
+Seed = Annotated[int, typer.Option(metavar="N", help="Every random draw derives from it.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
+ModelName = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FILE.py", help="A file that defines 'theory', or a built-in model's name."
+    ),
+]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="Fix a parameter; may be repeated."),
+]
+Out = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="Folder for the results; by default a new one in ./results."),
+]
+Workers = Annotated[
+    int | None, typer.Option(metavar="N", help="Processes to use; by default one for each core.")
+]
+
+
+def parse_settings(settings: list[str] | None) -> dict[str, float]:
+    """The values of the ``--set`` options, by name. A later one replaces an earlier one."""
+    values = {}
+    for setting in settings or ():
+        name, _, value = setting.partition("=")
+        try:
+            values[name.strip()] = float(value)
+        except ValueError:
+            raise InvalidValueError(
+                f"Cannot read --set {setting!r}. Write NAME=VALUE, with a number such as 0.5."
+            ) from None
+    return values

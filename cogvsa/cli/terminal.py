@@ -1,0 +1,128 @@
+"""What the commands show: results on standard output, and progress on standard error."""
+
+import json
+import shlex
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    SpinnerColumn,
+    TextColumn,
+    TimeElapsedColumn,
+)
+from rich.table import Column, Table
+
+from cogvsa.lab import Experiment, Fit, Result
+from cogvsa.lab.result import shown
+from cogvsa.tasks import Theory
+
+
+def print_json(document: object) -> None:
+    """Print the one document of a ``--json`` command."""
+    print(json.dumps(document, indent=2, allow_nan=False))
+
+
+@contextmanager
+def progress(label: str) -> Iterator[Callable[[int, int], None]]:
+    """A callback that shows a bar on a terminal, or a line for each tenth in a log.
+
+    Nothing appears until the first call, so a mistake's message stands alone.
+    """
+    console = _console(stderr=True)
+    text = TextColumn("{task.description}", markup=False)
+    columns = SpinnerColumn(), text, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    bar = Progress(*columns, console=console, transient=True)
+    logged = -1
+    with ExitStack() as stack:
+
+        def update(done: int, total: int) -> None:
+            nonlocal logged
+            if console.is_terminal:
+                if not bar.tasks:
+                    stack.enter_context(bar).add_task(label)
+                bar.update(bar.task_ids[0], completed=done, total=total)
+            elif (tenth := 10 * done // total) > logged:
+                logged = tenth
+                console.print(f"{label}: {done}/{total}")
+
+        yield update
+
+
+def print_catalogue(experiments: Collection[Experiment[Any]], models: Collection[Theory]) -> None:
+    """Print the experiments, then each model with its parameters."""
+    console = _console()
+    table = _table(Column("Experiment", no_wrap=True), "What", "People")
+    for each in experiments:
+        table.add_row(each.name, each.summary, each.authors)
+    console.print(table)
+    for model in models:
+        taken = ", ".join(each.name for each in experiments if model.takes(each.task_type))
+        console.print(f"\nModel {model.name}", style="bold")
+        console.print(f"{model.summary}\nTakes: {taken}\n")
+        table = _table(
+            *(Column(name, no_wrap=True) for name in ("Parameter", "Value", "Range", "Kind")),
+            "Meaning",
+        )
+        for one in model.parameters:
+            span, kind = f"{one.low:g} to {one.high:g}", "free" if one.free else "fixed"
+            table.add_row(one.name, f"{one.value:g}", span, kind, one.meaning)
+        console.print(table)
+
+
+def print_result(result: Result) -> None:
+    """Print the agreement with people on each measure."""
+    free = sum(parameter.free for parameter in result.parameters.values())
+    neurons = "" if result.backend == "ideal" else f"neurons: {result.neurons:,}; "
+    print(f"{result.experiment.name}: {result.model} beside {result.people}")
+    print(
+        f"Backend: {result.backend}; {neurons}subjects: {result.subjects}; "
+        f"free parameters: {free}\n"
+    )
+    numbers = (Column(name, justify="right") for name in ("n", "r", "RMSE", "Noise", "Baseline"))
+    table = _table("Measure", "Points", *numbers)
+    notes = []
+    for name, comparison in result.measures.items():
+        for index, (role, score) in enumerate(comparison.splits().items()):
+            figures = map(shown, (score.r, score.rmse, score.noise_rmse, score.baseline_rmse))
+            table.add_row("" if index else name, role, str(score.points), *figures)
+        if comparison.missing:
+            notes.append(f"The model gave no value for {comparison.missing} points of {name}.")
+    _console().print(table)
+    headline, comparison = next(iter(result.measures.items()))
+    print("\nNoise is the RMS of the human standard errors.")
+    for rival, score_of in comparison.baselines.items():
+        print(f"Baseline for {headline}: {rival}, RMSE {shown(score_of['rmse'])}.")
+    for note in notes:
+        print(note)
+
+
+def print_fit(found: Fit, experiment: str, model: str | None, held: Mapping[str, float]) -> None:
+    """Print a search's outcome, ending with the command that tests it in spikes."""
+    print_result(found.result)
+    ending = ", when the time ran out" if found.timed_out else ""
+    print(f"\nThe search ended after {len(found.history)} evaluations{ending}.")
+    for name, value in found.parameters.items():
+        parameter = found.result.parameters[name]
+        if min(value - parameter.low, parameter.high - value) < 0.02 * (
+            parameter.high - parameter.low
+        ):
+            print(f"{name} is at an end of its range, so a better value may lie beyond it.")
+    command = ["cogvsa", "run", experiment, "--full", *(["--model", model] if model else [])]
+    for name, value in {**held, **found.parameters}.items():
+        command += ["--set", f"{name}={value:.12g}"]
+    print(f"To test these parameters in spikes:\n\n  {shlex.join(command)}")
+
+
+def _console(stderr: bool = False) -> Console:
+    # Names come from users, so brackets and colons in them are only text.
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def _table(*columns: str | Column) -> Table:
+    return Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
