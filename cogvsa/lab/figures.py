@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -17,7 +18,7 @@ from cogvsa.lab.style import FITTED, INK, MUTED, PREDICTED, WIDTH, style
 #: Inches: the margins, the heading, and the room above and below a row of panels.
 LEFT, RIGHT, HEADING, FOOT, ABOVE, BELOW, GAP = 0.75, 0.2, 1.1, 0.3, 0.5, 0.3, 0.14
 #: A panel is as wide as it has points, but no narrower than this, and a row holds this many.
-NARROWEST, ROW = 2.6, 44
+NARROWEST, ROW = 3.2, 44
 RIVAL_DASHES = ("--", ":", "-.")
 
 
@@ -127,8 +128,8 @@ def _draw(axes: Axes, panel: _Panel, measure: Measure, people: str) -> None:
         if not chosen.any():
             continue
         line = joined if alike else ""
-        look = {"color": colour, "linestyle": line, "marker": "o", "markersize": 4.5}
-        axes.plot(x[chosen], model[chosen], **look, linewidth=2.2, label=f"Model, {role}")
+        label = f"Model, {role}"
+        axes.plot(x[chosen], model[chosen], "o" + line, color=colour, ms=4.5, lw=2.2, label=label)
         if line and len(rows) > 1:
             axes.fill_between(x, model - error, model + error, color=colour, alpha=0.18, lw=0)
         else:
@@ -175,14 +176,13 @@ def _heading(figure: Figure, result: Result, measure: Measure, height: float) ->
         size=9,
         color=MUTED,
     )
-    entries = {}
+    entries: dict[str, Artist] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries.update(zip(labels, handles, strict=True))
     order = sorted(entries, key=lambda label: (not label.startswith("People"), label))
     figure.legend(
-        [entries[label] for label in order],
-        order,
+        handles=[entries[label] for label in order],
         loc="upper left",
         bbox_to_anchor=(left, 1 - 0.78 / height),
         ncols=4,

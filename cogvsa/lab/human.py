@@ -19,8 +19,8 @@ MAX_BYTES = 1_000_000
 SEPARATORS = ",;\t|"
 #: What spreadsheets and statistics programs write for a missing value.
 BLANKS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "."})
-#: A run's summary.csv holds the same figures under these names.
-SYNONYMS = {"human": "mean", "human_se": "se"}
+#: Other names for the columns; the first two are those of a run's own summary.csv.
+SYNONYMS = {"human": "mean", "human_se": "se", "sem": "se", "standard_error": "se"}
 
 
 def read_human(

@@ -63,7 +63,7 @@ class ListLength(Experiment[SerialRecall]):
         return SerialRecall(WORDS, max(*LENGTHS, *(each["list_length"] for each in conditions)))
 
     def trial(self, task: SerialRecall, condition: Condition, rng: np.random.Generator) -> Trial:
-        drawn = rng.choice(len(task.words), condition["list_length"], replace=False)
+        drawn = rng.permutation(len(task.words))[: condition["list_length"]]
         items = [task.words[index] for index in drawn]
         responses = yield from task.trial(items)
         return [

@@ -26,7 +26,7 @@ def p_item(responses: pd.DataFrame, by: list[str]) -> pd.Series[float]:
 
 def p_whole_list(responses: pd.DataFrame, by: list[str]) -> pd.Series[float]:
     """The share of lists with every word in its own box."""
-    return responses.groupby([*by, "trial"])["correct"].all().groupby(by).mean()
+    return responses.groupby([*by, "trial"])["correct"].min().groupby(by).mean()
 
 
 LENGTH_ALONE = Baseline(
