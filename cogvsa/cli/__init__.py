@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from cogvsa.cli.calc import calc
 from cogvsa.cli.experiments import fit, list_, run
 from cogvsa.errors import CogvsaError
 
@@ -22,6 +23,7 @@ app = typer.Typer(
 app.command("list")(list_)
 app.command()(run)
 app.command()(fit)
+app.command()(calc)
 
 
 def _print_version(asked: bool) -> None:

@@ -14,6 +14,12 @@ def check_count(what: str, value: object, least: int = 1) -> None:
         raise InvalidValueError(f"{what} must be a whole number, at least {least}, not {value!r}.")
 
 
+def check_probability(what: str, value: float) -> None:
+    """Refuse anything but a number strictly between 0 and 1."""
+    if not 0 < finite(what, value) < 1:
+        raise InvalidValueError(f"{what} must be above 0 and below 1, not {value!r}.")
+
+
 def finite(what: str, values: ArrayLike, *, real: bool = True) -> NDArray[Any]:
     """`values` as an array, refused unless all are finite numbers."""
     try:

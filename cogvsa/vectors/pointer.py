@@ -1,7 +1,7 @@
 """Semantic pointers: vectors that know their algebra."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,8 @@ class Pointer:
     ``a ** 2`` binds `a` to itself. Batches broadcast as NumPy arrays do.
 
     In a discrete code (bsc, block) a bundle remembers its votes while it is added to or weighted,
-    so that ``a + b + c`` is the majority of three. Any other operation sees only the winners.
+    so that ``a + b + c`` is the majority of three. Any other operation sees only the winners,
+    and passes on their weight.
 
     Parameters
     ----------
@@ -32,7 +33,7 @@ class Pointer:
     algebra : str or Algebra
     """
 
-    __slots__ = ("_algebra", "_d", "_data", "_votes")
+    __slots__ = ("_algebra", "_d", "_data", "_votes", "_weight")
     # Makes `np.float64(2) * pointer` come here instead of becoming an array.
     __array_ufunc__ = None
 
@@ -40,6 +41,7 @@ class Pointer:
     _d: int
     _data: Array
     _votes: _Votes
+    _weight: float  #: What a discrete code's votes count for; 1 in a linear algebra.
 
     def __init__(self, components: ArrayLike, algebra: str | Algebra = "hrr") -> None:
         array = finite("A pointer's components", components, real=False)
@@ -49,13 +51,14 @@ class Pointer:
         self._d = array.shape[-1]
         self._algebra.check_dimensions(self._d)
         self._data = np.ascontiguousarray(self._algebra.pack(array))
-        self._votes = None
+        self._votes, self._weight = None, 1.0
 
     @staticmethod
     def from_stored(stored: Array, algebra: Algebra, dimensions: int) -> "Pointer":
         """Take over an array that `algebra`'s methods made, with no check and no copy."""
         new = object.__new__(Pointer)
-        new._data, new._algebra, new._d, new._votes = stored, algebra, dimensions, None
+        new._data, new._algebra, new._d = stored, algebra, dimensions
+        new._votes, new._weight = None, 1.0
         return new
 
     @staticmethod
@@ -72,12 +75,13 @@ class Pointer:
         algebra.check_dimensions(dimensions)
         return Pointer.from_stored(algebra.identity(dimensions), algebra, dimensions)
 
-    def _like(self, stored: Array, votes: _Votes = None) -> "Pointer":
+    def _like(self, stored: Array, weight: float = 1.0, votes: _Votes = None) -> "Pointer":
         new = object.__new__(Pointer)
         new._data = stored
         new._algebra = self._algebra
         new._d = self._d
         new._votes = votes
+        new._weight = weight
         return new
 
     @property
@@ -106,9 +110,11 @@ class Pointer:
     @property
     def embedded(self) -> Array:
         """Numbers of shape (..., D) that can be added: `v`, or the votes of a discrete code."""
-        if self._votes is None:
-            return _read_only(self._algebra.embed(self._data, self._d))
-        return _read_only(self._votes() if callable(self._votes) else self._votes)
+        votes = self._votes() if callable(self._votes) else self._votes
+        if votes is None:
+            votes = self._algebra.embed(self._data, self._d)
+        # In double precision, so that a long sum of weights is not rounded into a tie.
+        return _read_only(votes if self._weight == 1 else self._weight * votes.astype(float))
 
     @property
     def length(self) -> Any:
@@ -132,22 +138,27 @@ class Pointer:
 
     def _check_pair(self, other: "Pointer") -> None:
         self.check_matches(other)
-        if self._data.shape != other._data.shape:
-            _check_batches(self.shape, other.shape)
+        _check_batches(self.shape, other.shape)
 
     def __mul__(self, other: "Pointer | float") -> "Pointer":
-        if isinstance(other, Pointer):
+        if not isinstance(other, Pointer):
+            return self.__rmul__(other)
+        # On short binary codes the full check would cost more than the binding.
+        algebra, a, b = self._algebra, self._data, other._data
+        if algebra is not other._algebra or self._d != other._d or a.ndim > 1:
             self._check_pair(other)
-            return self._like(self._algebra.bind(self._data, other._data))
-        return self.__rmul__(other)
+        return self._like(algebra.bind(a, b), self._weight * other._weight)
 
     def __rmul__(self, weight: float) -> "Pointer":
         if not isinstance(weight, _NUMBER):
             return NotImplemented
         weight = float(finite("A pointer's weight", float(weight)))
-        # Votes are counted in double precision, in which sums of equal weights tie exactly.
-        votes = self._data if self._algebra.linear else self.embedded.astype(float)
-        return Pointer.from_embedded(votes * weight, self._algebra)
+        if self._algebra.linear:
+            return self._like(self._data * weight)
+        if weight > 0:
+            return self._like(self._data, self._weight * weight, self._votes)
+        votes = self._like(self._data, np.sign(weight), self._votes).embedded
+        return self._like(self._algebra.quantise(votes), self._weight * -weight, votes)
 
     def __truediv__(self, other: "Pointer | float") -> "Pointer":
         if isinstance(other, Pointer):
@@ -161,11 +172,17 @@ class Pointer:
     def __add__(self, other: "Pointer") -> "Pointer":
         if not isinstance(other, Pointer):
             return NotImplemented
-        self._check_pair(other)
-        if self._votes is not None or other._votes is not None:
-            return Pointer.from_embedded(self.embedded + other.embedded, self._algebra)
-        votes = None if self._algebra.linear else partial(_votes_of_pair, self, other)
-        return self._like(self._algebra.add(self._data, other._data, self._d), votes)
+        algebra, a, b = self._algebra, self._data, other._data
+        if algebra is not other._algebra or self._d != other._d or a.ndim > 1:
+            self._check_pair(other)
+        if algebra.linear:
+            return self._like(algebra.add(a, b, self._d))
+        if self._has_votes() or other._has_votes():
+            return Pointer.from_embedded(_votes_of_pair(self, other), algebra)
+        return self._like(algebra.add(a, b, self._d), 1.0, partial(_votes_of_pair, self, other))
+
+    def _has_votes(self) -> bool:
+        return self._votes is not None or self._weight != 1
 
     def __radd__(self, other: int) -> "Pointer":
         # The built-in `sum` starts from 0.
@@ -178,7 +195,7 @@ class Pointer:
         return self * -1
 
     def __invert__(self) -> "Pointer":
-        return self._like(self._algebra.inverse(self._data))
+        return self._like(self._algebra.inverse(self._data), self._weight)
 
     def __pow__(self, exponent: ArrayLike) -> "Pointer":
         """In hrr and fhrr the exponent may be fractional, or an array, which gives a batch."""
@@ -198,18 +215,19 @@ class Pointer:
     def unbind(self, key: "Pointer") -> "Pointer":
         """About `a`, if this holds ``a * key``."""
         self._check_pair(key)
-        return self._like(self._algebra.unbind(self._data, key._data))
+        return self._like(self._algebra.unbind(self._data, key._data), self._weight * key._weight)
 
     def unbind_left(self, key: "Pointer") -> "Pointer":
         """About `b`, if this holds ``key * b``. It differs from `unbind` in vtb and tvtb."""
         self._check_pair(key)
-        return self._like(self._algebra.unbind_left(self._data, key._data))
+        unbound = self._algebra.unbind_left(self._data, key._data)
+        return self._like(unbound, self._weight * key._weight)
 
     def permute(self, shift: int = 1) -> "Pointer":
         """The components reordered `shift` times; a negative shift undoes a positive one."""
         if not isinstance(shift, int | np.integer):
             raise InvalidValueError(f"A permutation's shift is a whole number, not {shift!r}.")
-        return self._like(self._algebra.permute(self._data, int(shift), self._d))
+        return self._like(self._algebra.permute(self._data, int(shift), self._d), self._weight)
 
     def normalised(self) -> "Pointer":
         """At the length of a fresh symbol. Zero stays zero; a discrete bundle drops its votes."""
@@ -226,7 +244,7 @@ class Pointer:
 
     def reshape(self, *shape: int) -> "Pointer":
         """The same vectors in a batch of another shape."""
-        return self._like(self._data.reshape(*shape, self._data.shape[-1]))
+        return self._like(self._data.reshape(*shape, self._data.shape[-1]), self._weight)
 
     def __len__(self) -> int:
         if self._data.ndim == 1:
@@ -237,7 +255,7 @@ class Pointer:
         if self._data.ndim == 1 and index is not None:
             raise MismatchError("A single pointer cannot be indexed. Its components are in `.v`.")
         axes = index if isinstance(index, tuple) else (index,)
-        return self._like(self._data[(*axes, slice(None))])
+        return self._like(self._data[(*axes, slice(None))], self._weight)
 
     def __iter__(self) -> Iterator["Pointer"]:
         return (self[i] for i in range(len(self)))
@@ -295,9 +313,12 @@ def bundle(pointers: Pointer | Iterable[Pointer], weights: ArrayLike | None = No
             )
         if not weights.any():
             raise InvalidValueError("Cannot make an empty bundle: all its weights are zero.")
+    if isinstance(items, list) and any(item._has_votes() for item in items):
+        weighted = items if weights is None else map(Pointer.__rmul__, items, weights)
+        return reduce(Pointer.__add__, weighted)
     algebra, arguments = batch._algebra, (batch._data, weights, batch._d)
     votes = None if algebra.linear else partial(algebra.total, *arguments)
-    return batch._like(algebra.bundle(*arguments), votes)
+    return batch._like(algebra.bundle(*arguments), batch._weight, votes)
 
 
 def _votes_of_pair(a: Pointer, b: Pointer) -> Array:
@@ -305,7 +326,7 @@ def _votes_of_pair(a: Pointer, b: Pointer) -> Array:
 
 
 def _check_batches(a: tuple[int, ...], b: tuple[int, ...]) -> None:
-    if any(m != n and 1 not in (m, n) for m, n in zip(a[::-1], b[::-1], strict=False)):
+    if a != b and any(m != n and 1 not in (m, n) for m, n in zip(a[::-1], b[::-1], strict=False)):
         raise MismatchError(f"Batches of shapes {a} and {b} do not broadcast together.")
 
 

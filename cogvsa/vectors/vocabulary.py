@@ -10,9 +10,9 @@ import numpy as np
 
 from cogvsa.errors import InvalidValueError, MismatchError, UnknownNameError
 from cogvsa.vectors.algebras import Algebra, Array, get_algebra
-from cogvsa.vectors.checks import check_count, finite
+from cogvsa.vectors.checks import check_count, check_probability, finite
 from cogvsa.vectors.pointer import Pointer, stack
-from cogvsa.vectors.symbols import draw_symbols, orthogonalise
+from cogvsa.vectors.symbols import draw_symbols, orthogonalise, spell
 
 #: Similarities that a cleanup holds at once, however many queries and names there are.
 _SCORES_AT_ONCE = 1 << 24
@@ -58,7 +58,8 @@ class Vocabulary:
         if unitary and orthogonal:
             raise InvalidValueError("Symbols can be made unitary or orthogonal. Choose one.")
         self._rows = _number(names)
-        symbols = draw_symbols(self.names, dimensions, get_algebra(algebra), seed, unitary)
+        spellings = [spell(name) for name in self._rows]
+        symbols = draw_symbols(spellings, dimensions, get_algebra(algebra), seed, unitary)
         self._pointers = orthogonalise(symbols) if orthogonal else symbols
 
     @classmethod
@@ -169,6 +170,11 @@ class Vocabulary:
         """The similarity of a pointer, or of each in a batch, to every symbol: shape (..., n)."""
         scores = self.algebra.search(self._queries(pointer), self._index, self.dimensions)
         return np.clip(scores, -1, 1).reshape(*pointer.shape, len(self))
+
+    def noise_threshold(self, false_alarms: float = 0.001) -> float:
+        """The threshold at which an unrelated pointer gets a name with this probability."""
+        check_probability("false_alarms", false_alarms)
+        return self.algebra.noise_ceiling(self.dimensions, false_alarms / max(len(self), 1))
 
     def cleanup(self, pointer: Pointer, threshold: float | None = None) -> Match:
         """The nearest symbol, or the name None if its similarity is below `threshold`."""

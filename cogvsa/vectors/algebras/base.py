@@ -2,7 +2,10 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from statistics import NormalDist
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -12,6 +15,22 @@ from cogvsa.errors import InvalidValueError
 from cogvsa.vectors.checks import check_count
 
 Array = NDArray[Any]
+
+MAX_DIMENSIONS = 10_000_000
+#: Long jobs are done in pieces of about this many bytes, which stay in the processor's cache.
+_PIECE = 1 << 18
+
+
+def slices(count: int, bytes_each: int) -> Iterator[slice]:
+    """`count` rows in pieces that fit the cache."""
+    step = max(1, _PIECE // max(1, bytes_each))
+    return (slice(start, start + step) for start in range(0, count, step))
+
+
+def rotate(a: Array, shift: int) -> Array:
+    """`np.roll` on the last axis, without its overhead."""
+    cut = -shift % a.shape[-1]
+    return np.concatenate((a[..., cut:], a[..., :cut]), axis=-1)
 
 
 class Products(NamedTuple):
@@ -50,6 +69,14 @@ class Algebra(ABC):
         """The standard deviation of the similarity of unrelated vectors."""
         return 1 / math.sqrt(d)
 
+    def noise_ceiling(self, d: int, probability: float) -> float:
+        """The similarity that an unrelated vector reaches with at most this probability."""
+        return -NormalDist().inv_cdf(probability) * self.spread(d)
+
+    def parts(self, d: int) -> int:
+        """How many independent parts a symbol has: components, bits or blocks."""
+        return d
+
     def above_chance(self, similarity: Any) -> Any:
         """A similarity on the scale where chance is 0 and a perfect match is 1."""
         return (similarity - self.chance) / (1 - self.chance)
@@ -61,6 +88,8 @@ class Algebra(ABC):
     def check_dimensions(self, d: int) -> None:
         """Raise `InvalidValueError` unless this algebra has vectors of `d` dimensions."""
         check_count("dimensions", d)
+        if d > MAX_DIMENSIONS:
+            raise InvalidValueError(f"dimensions must be at most {MAX_DIMENSIONS:,}, not {d:,}.")
 
     def round_dimensions(self, d: int) -> int:
         """The smallest dimension from `d` up that this algebra allows."""
@@ -118,9 +147,17 @@ class Algebra(ABC):
         """A vector like each of those along the first axis, in step with its weight."""
         return self.quantise(self.total(stack, weights, d))
 
+    def chains(self, tables: Sequence[Array], rows: Sequence[Array]) -> Array:
+        """``tables[0][rows[0]] * tables[1][rows[1]] * ...``, for arrays of row numbers."""
+        return reduce(self.bind, (t.take(r, axis=0) for t, r in zip(tables, rows, strict=True)))
+
+    def bundle_chains(self, tables: Sequence[Array], rows: Sequence[Array], d: int) -> Array:
+        """The bundle of all `chains`, which is how n-grams are encoded."""
+        return self.bundle(self.chains(tables, rows), None, d)
+
     def permute(self, a: Array, shift: int, d: int) -> Array:
         """`a` with a fixed permutation applied `shift` times."""
-        return np.roll(a, shift, axis=-1)
+        return rotate(a, shift)
 
     def power(self, a: Array, exponent: Array, d: int) -> Array:
         """`a` bound to itself; a negative exponent binds the approximate inverse."""

@@ -1,40 +1,20 @@
 """Binary spatter codes, packed 64 bits to a word."""
 
-import math
-
 import numpy as np
 
 from cogvsa.errors import InvalidValueError
-from cogvsa.vectors.algebras.base import Algebra, Array
-
-#: 2**64 over the golden ratio: an odd multiplier that spreads each bit over the higher ones.
-_MIX = np.array(0x9E3779B97F4A7C15, np.uint64)
+from cogvsa.vectors.algebras.base import Array, rotate, slices
+from cogvsa.vectors.algebras.discrete import DiscreteAlgebra, kernels
 
 
 def _pack(bits: Array) -> Array:
+    """Words whose padding bits are zero, which every operation here preserves."""
     packed = np.zeros((*bits.shape[:-1], -(-bits.shape[-1] // 64) * 8), np.uint8)
     packed[..., : -(-bits.shape[-1] // 8)] = np.packbits(bits, axis=-1, bitorder="little")
     return packed.view(np.uint64)
 
 
-def _break_ties(won: Array, tied: Array) -> Array:
-    """The bits that won, and a random-looking half of those that tied.
-
-    The coins are a hash of where the ties fall. That makes a bundle repeatable and free of the
-    order of its terms, while one fixed tie-breaking vector would make all bundles alike.
-    """
-    coins: Array = (tied * _MIX).byteswap()
-    coins *= _MIX
-    coins &= tied
-    coins |= won
-    return coins
-
-
-def _count_ones(words: Array) -> Array:
-    return np.asarray(np.unpackbits(np.ascontiguousarray(words).view(np.uint8), axis=-1).sum(-1))
-
-
-class BscAlgebra(Algebra):
+class BscAlgebra(DiscreteAlgebra):
     """Bits, bound by XOR and bundled by majority; similarity is the share of equal bits."""
 
     name = "bsc"
@@ -43,15 +23,8 @@ class BscAlgebra(Algebra):
     def chance(self) -> float:
         return 0.5
 
-    def spread(self, d: int) -> float:
-        return 0.5 / math.sqrt(d)
-
-    def length(self, d: int) -> float:
-        return math.sqrt(d)
-
     def draw(self, rng: np.random.Generator, d: int, unitary: bool = False) -> Array:
         words: Array = rng.bit_generator.random_raw(-(-d // 64))
-        # The bits that pad the last word are always zero.
         words[-1] >>= np.uint64(-d % 64)
         return words
 
@@ -72,7 +45,8 @@ class BscAlgebra(Algebra):
         return 1 - 2 * self.unpack(a, d).astype(np.float32)
 
     def quantise(self, total: Array) -> Array:
-        return _break_ties(_pack(total < 0), _pack(total == 0))
+        bits: Array = kernels().settle_bits(_pack(total < 0), _pack(total == 0))
+        return bits
 
     def bind(self, a: Array, b: Array) -> Array:
         bound: Array = a ^ b
@@ -82,17 +56,31 @@ class BscAlgebra(Algebra):
         return a
 
     def add(self, a: Array, b: Array, d: int) -> Array:
-        return _break_ties(a & b, a ^ b)
+        bits: Array = kernels().majority_of_two(a, b)
+        return bits
 
     def total(self, stack: Array, weights: Array | None, d: int) -> Array:
         weights = np.ones(len(stack)) if weights is None else weights
-        return np.tensordot(weights, self.embed(stack, d), 1)
+        ones = np.zeros((*stack.shape[1:-1], d))
+        for rows in slices(len(stack), ones.nbytes):
+            ones += np.tensordot(weights[rows], self.unpack(stack[rows], d), 1)
+        total = weights.sum() - 2 * ones
+        # Rounding must not decide a tie between equal weights.
+        total[np.abs(total) < 1e-12 * np.abs(weights).sum()] = 0
+        return np.asarray(total)
+
+    def bundle(self, stack: Array, weights: Array | None, d: int) -> Array:
+        if weights is not None:
+            return super().bundle(stack, weights, d)
+        bits: Array = kernels().majority(np.ascontiguousarray(stack).reshape(len(stack), -1))
+        return bits.reshape(stack.shape[1:])
 
     def permute(self, a: Array, shift: int, d: int) -> Array:
-        return _pack(np.roll(self.unpack(a, d), shift, axis=-1))
+        return _pack(rotate(self.unpack(a, d), shift))
 
     def similarity(self, a: Array, b: Array, d: int) -> Array:
-        return np.asarray(1 - _count_ones(a ^ b) / d)
+        return np.asarray((d - kernels().distance(a, b).sum(-1)) / d)
 
     def search(self, queries: Array, index: Array, d: int) -> Array:
-        return np.array([self.similarity(query, index, d) for query in queries])
+        shares: Array = kernels().share_of_equal_bits(np.array(queries, order="C"), index, d)
+        return shares

@@ -1,18 +1,18 @@
 """Sparse block codes, stored as the offset of the one active unit in each block."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from cogvsa.errors import InvalidValueError
-from cogvsa.vectors.algebras.base import Algebra, Array
+from cogvsa.vectors.algebras.base import Array
+from cogvsa.vectors.algebras.discrete import DiscreteAlgebra, kernels
 
 _BLOCK_SIZES = (2, 4, 8, 16, 32, 64, 128, 256)
 
 
 @dataclass(frozen=True)
-class BlockAlgebra(Algebra):
+class BlockAlgebra(DiscreteAlgebra):
     """D units in blocks of `block_size`, with one active in each.
 
     Binding adds the offsets, a bundle keeps each block's most frequent one, and similarity is the
@@ -35,11 +35,8 @@ class BlockAlgebra(Algebra):
     def chance(self) -> float:
         return 1 / self.block_size
 
-    def spread(self, d: int) -> float:
-        return math.sqrt((1 - self.chance) / d)
-
-    def length(self, d: int) -> float:
-        return math.sqrt(d / self.block_size)
+    def parts(self, d: int) -> int:
+        return d // self.block_size
 
     def check_dimensions(self, d: int) -> None:
         super().check_dimensions(d)
@@ -77,13 +74,10 @@ class BlockAlgebra(Algebra):
         return self.unpack(a, d).astype(np.float32)
 
     def quantise(self, total: Array) -> Array:
-        blocks = self._blocks(total)
-        tied = blocks == blocks.max(-1, keepdims=True)
-        rank = tied.cumsum(-1)
-        # A hash of the block and its tied offsets picks among them: repeatable, but unbiased.
-        key = tied @ np.arange(self.block_size) + 7919 * np.arange(blocks.shape[-2])
-        pick = ((key + 1) ** 2 * 2654435761 >> 16) % rank[..., -1]
-        return np.asarray((rank > pick[..., None]).argmax(-1), dtype=np.uint8)
+        blocks = self.parts(total.shape[-1])
+        votes = np.array(total, float, order="C").reshape(-1, self.block_size)
+        offsets: Array = kernels().elect_offsets(votes, blocks)
+        return offsets.reshape(*total.shape[:-1], blocks)
 
     def bind(self, a: Array, b: Array) -> Array:
         bound: Array = a + b
@@ -94,14 +88,18 @@ class BlockAlgebra(Algebra):
         return np.asarray(-a & (self.block_size - 1))
 
     def add(self, a: Array, b: Array, d: int) -> Array:
-        return self.quantise(self.embed(a, d) + self.embed(b, d))
+        offsets: Array = kernels().mode_of_two(a, b, np.arange(a.shape[-1]))
+        return offsets
 
     def total(self, stack: Array, weights: Array | None, d: int) -> Array:
-        weights = np.ones(len(stack)) if weights is None else weights
-        return np.tensordot(weights, self.embed(stack, d), 1)
+        weights = np.ones(len(stack)) if weights is None else np.array(weights, float)
+        rows = np.ascontiguousarray(stack).reshape(len(stack), -1)
+        votes: Array = kernels().count_offsets(rows, weights, self.block_size)
+        return votes.reshape(*stack.shape[1:-1], d)
 
     def similarity(self, a: Array, b: Array, d: int) -> Array:
         return np.asarray((a == b).mean(-1))
 
     def search(self, queries: Array, index: Array, d: int) -> Array:
-        return np.array([self.similarity(query, index, d) for query in queries])
+        shares: Array = kernels().share_of_equal_blocks(np.array(queries, order="C"), index)
+        return shares

@@ -28,7 +28,7 @@ class MapAlgebra(ComponentwiseAlgebra):
     name = "map"
 
     def draw(self, rng: np.random.Generator, d: int, unitary: bool = False) -> Array:
-        return np.copysign(np.float32(1), rng.random(d, dtype=np.float32) - np.float32(0.5))
+        return np.asarray(np.copysign(1, rng.random(d, dtype=np.float32) - 0.5), np.float32)
 
     def identity(self, d: int) -> Array:
         return np.ones(d, np.float32)

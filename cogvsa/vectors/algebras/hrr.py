@@ -1,9 +1,24 @@
 """Holographic reduced representations: binding is circular convolution."""
 
+from collections.abc import Sequence
+from functools import cache
+from importlib import import_module
+from types import ModuleType
+
 import numpy as np
 
 from cogvsa.vectors.algebras.base import Array, Products
+from cogvsa.vectors.algebras.componentwise import FhrrAlgebra
 from cogvsa.vectors.algebras.linear import LinearAlgebra, complex_power, phases
+
+#: With fewer numbers than this, waking other threads takes longer than the transform.
+_WORTH_THREADS = 1 << 18
+
+
+@cache
+def _fft() -> ModuleType:
+    """SciPy's transforms are faster than NumPy's but slow to import, so they wait until used."""
+    return import_module("scipy.fft")
 
 
 class HrrAlgebra(LinearAlgebra):
@@ -22,14 +37,27 @@ class HrrAlgebra(LinearAlgebra):
         return np.asarray(noise / np.sqrt(noise @ noise), dtype=np.float32)
 
     def identity(self, d: int) -> Array:
-        return np.eye(1, d, dtype=np.float32)[0]
+        return np.asarray(np.arange(d) == 0, np.float32)
 
     def bind(self, a: Array, b: Array) -> Array:
-        bound = np.fft.irfft(np.fft.rfft(a) * np.fft.rfft(b), a.shape[-1])
-        return bound.astype(np.result_type(a, b, np.float32), copy=False)
+        fft, d = _fft(), a.shape[-1]
+        if a.ndim == b.ndim == 1:
+            # Two double-precision transforms run side by side in one set of vector registers.
+            first, second = fft.rfft(np.array((a, b), float))
+            return np.asarray(fft.irfft(first * second, d), np.result_type(a, b, np.float32))
+        workers = -1 if max(a.size, b.size) >= _WORTH_THREADS else 1
+        spectrum = fft.rfft(a, workers=workers) * fft.rfft(b, workers=workers)
+        return np.asarray(fft.irfft(spectrum, d, workers=workers))
 
     def inverse(self, a: Array) -> Array:
         return np.concatenate((a[..., :1], a[..., :0:-1]), axis=-1)
+
+    def bundle_chains(self, tables: Sequence[Array], rows: Sequence[Array], d: int) -> Array:
+        if len(rows[0]) < len(tables[0]):
+            return super().bundle_chains(tables, rows, d)
+        # Among spectra binding is a product, so each table is transformed once, not each chain.
+        spectra = [_fft().rfft(table) for table in tables]
+        return np.asarray(_fft().irfft(FhrrAlgebra().bundle_chains(spectra, rows, d // 2 + 1), d))
 
     def power(self, a: Array, exponent: Array, d: int) -> Array:
         spectrum = complex_power(np.fft.rfft(a.astype(float)), exponent)

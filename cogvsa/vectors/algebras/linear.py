@@ -1,5 +1,6 @@
 """What the algebras share in which a bundle is a sum and similarity is the cosine."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import ClassVar
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from cogvsa.errors import InvalidValueError
 from cogvsa.seeds import derive_seed
-from cogvsa.vectors.algebras.base import Algebra, Array
+from cogvsa.vectors.algebras.base import Algebra, Array, slices
 
 
 def as_real(a: Array) -> Array:
@@ -18,9 +19,13 @@ def as_real(a: Array) -> Array:
 def unit(a: Array) -> Array:
     """`a` at length 1; a zero vector stays zero."""
     parts = as_real(a)
-    # Squares leave the range of single precision long before the components do.
-    norm = np.sqrt(np.einsum("...i,...i->...", parts, parts, dtype=np.float64))[..., None]
-    return np.asarray(a / np.where(norm == 0, 1, norm).astype(parts.dtype))
+    squares = np.einsum("...i,...i->...", parts, parts)[..., None]
+    if squares.size and not 1e-30 < squares.min() <= squares.max() < 1e30:
+        # Squares leave the range of the type long before the components do.
+        largest = np.abs(parts).max(-1, keepdims=True)
+        a = a / np.where(largest == 0, 1, largest)
+        squares = np.maximum((as_real(a) ** 2).sum(-1, keepdims=True), 1)
+    return np.asarray(a * squares**-0.5)
 
 
 def phases(a: Array) -> Array:
@@ -66,8 +71,14 @@ class LinearAlgebra(Algebra):
     def total(self, stack: Array, weights: Array | None, d: int) -> Array:
         rows = as_real(stack.reshape(len(stack), -1))
         weights = np.ones(len(rows), rows.dtype) if weights is None else weights.astype(rows.dtype)
-        total: Array = weights @ rows
-        return total.view(stack.dtype).reshape(stack.shape[1:])
+        total: Array = (weights @ rows).view(stack.dtype).reshape(stack.shape[1:])
+        return total
+
+    def bundle_chains(self, tables: Sequence[Array], rows: Sequence[Array], d: int) -> Array:
+        total: Array = np.zeros_like(tables[0][0])
+        for piece in slices(len(rows[0]), total.nbytes):
+            total += self.total(self.chains(tables, [row[piece] for row in rows]), None, d)
+        return total
 
     def permute(self, a: Array, shift: int, d: int) -> Array:
         if self.mixes:
@@ -75,7 +86,8 @@ class LinearAlgebra(Algebra):
         return super().permute(a, shift, d)
 
     def normalise(self, a: Array, d: int) -> Array:
-        return unit(a) * self.length(d)
+        scaled: Array = unit(a) * self.length(d)
+        return scaled
 
     def similarity(self, a: Array, b: Array, d: int) -> Array:
         cosine = np.einsum("...i,...i->...", as_real(unit(a)), as_real(unit(b)))
@@ -85,4 +97,4 @@ class LinearAlgebra(Algebra):
         return as_real(unit(keys))
 
     def search(self, queries: Array, index: Array, d: int) -> Array:
-        return np.asarray(as_real(unit(queries)).astype(index.dtype, copy=False) @ index.T)
+        return np.asarray((index @ as_real(unit(queries)).astype(index.dtype, copy=False).T).T)
