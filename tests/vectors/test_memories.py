@@ -57,14 +57,14 @@ def test_retraining_separates_what_prototypes_do_not(algebra):
     assert classifier.predict(pointers[0]) == labels[0]
 
 
-@pytest.mark.parametrize(("load", "vocabulary"), [(6, 200), (15, 40)])
+@pytest.mark.parametrize(("load", "vocabulary"), [(8, 300), (20, 40)])
 def test_capacity_advice_agrees_with_simulation(algebra, load, vocabulary):
     task = {"load": load, "vocabulary": vocabulary, "algebra": algebra}
     d = dimensions_needed(error=0.05, **task)
     assert error_rate(d, **task) <= 0.05
     # With few fields the prediction for hrr, vtb and tvtb errs on the safe side.
     least = 0.6 if load > 10 else 0.35
-    assert least < simulate_error_rate(d, queries=1500, **task) / error_rate(d, **task) < 1.4
+    assert least < simulate_error_rate(d, queries=2000, **task) / error_rate(d, **task) < 1.4
     assert error_rate(algebra.round_dimensions(d * 2 // 3), **task) > 0.05
 
 
