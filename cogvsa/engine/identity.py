@@ -25,6 +25,8 @@ class Identities:
             return value.dtype, value.shape, value.tobytes()
         if value is None or isinstance(value, int | float | str):
             return type(value), value
+        if isinstance(value, slice):
+            return slice, value.start, value.stop, value.step
         # A user's subclass may keep attributes that are not Nengo parameters.
         if isinstance(value, FrozenObject) and type(value).__module__.startswith("nengo."):
             return type(value), *(self.of(getattr(value, name)) for name in value._paramdict)

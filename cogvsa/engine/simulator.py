@@ -14,7 +14,6 @@ import numpy as np
 from nengo.builder import Model, Operator
 from nengo.exceptions import ReadonlyError, SimulatorClosed, ValidationError
 from nengo.utils.graphs import toposort
-from nengo.utils.progress import Progress, ProgressTracker
 from nengo.utils.simulator import operator_dependency_graph
 from numpy.typing import ArrayLike
 
@@ -27,6 +26,7 @@ from .host import Signals, check_batch
 from .kernels.tables import SEED, Frame
 from .plan import make_plan
 from .plan.graph import Array
+from .progress import reporting
 from .recording import Recording, SimulationData
 from .state import GENERATOR_SIZE, State, pack_generator, unpack_generator
 from .team import Team
@@ -242,9 +242,8 @@ class Simulator:
         if not bar or (bar is True and batch.is_brief(steps)):
             batch.run(steps, tape, None)
         else:
-            with ProgressTracker(bar, Progress("Simulating", "Simulation", steps)) as tracker:
-                batch.run(steps, tape, tracker.total_progress.step)
-                tracker.progress_bar.update(tracker.total_progress)
+            with reporting(bar, "Simulating", "Simulation", steps) as report:
+                batch.run(steps, tape, report)
 
     def step(self) -> None:
         """Simulate one step."""

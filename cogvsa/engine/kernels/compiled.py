@@ -11,9 +11,9 @@ from typing import Any, cast
 import numba
 from numba.core import event
 
+from .machine import Function
 from .program import work
-
-EntryPoint = Callable[[int, int], int]
+from .rates import lif_rates
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]
@@ -36,21 +36,33 @@ def _source_digest() -> int:
     return int.from_bytes(hashlib.blake2b(sources, digest_size=4).digest())
 
 
-def _compile(function: EntryPoint, subject: str) -> EntryPoint:
+def _compile(function: Function, signature: str, subject: str) -> Function:
     dispatcher = numba.njit(nogil=True)(function)
     # Numba tries the package's folder, then the user's; with neither, each process compiles.
     with contextlib.suppress(RuntimeError):
         dispatcher.enable_caching()
     with event.install_listener("numba:compile", _Announcer(subject)):
-        return cast(EntryPoint, dispatcher.compile("int64(int64, int64)"))
+        return cast(Function, dispatcher.compile(signature))
 
 
 @functools.cache
-def simulation() -> EntryPoint:
+def simulation() -> Callable[[int, int], int]:
     """`program.work`, callable from Python and releasing the GIL."""
     digest = _source_digest()
 
     def simulate(frame: int, thread: int) -> int:
         return work(frame, thread) if thread >= 0 else digest
 
-    return _compile(simulate, "simulator")
+    return _compile(simulate, "int64(int64, int64)", "simulator")
+
+
+@functools.cache
+def rates() -> Callable[[int, int, float, float, float], int]:
+    """`rates.lif_rates`, callable from Python and releasing the GIL."""
+    digest = _source_digest()
+
+    def fire(address: int, size: int, tau_rc: float, tau_ref: float, amplitude: float) -> int:
+        lif_rates(address, size, tau_rc, tau_ref, amplitude)
+        return digest
+
+    return _compile(fire, "int64(int64, int64, float64, float64, float64)", "decoder solver")
