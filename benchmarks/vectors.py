@@ -4,7 +4,8 @@
     python benchmarks/vectors.py [--algebras hrr bsc] [--operations bind] [--seconds 0.1]
 
 Every library is called through its public interface with its default precision and threads. Where
-a peer offers two ways to do a job, both are timed and the faster counts.
+a peer offers two ways to do a job, both are timed and the faster counts. Run it on an idle
+machine: PyTorch's threads slow down a hundredfold when they have to share a core.
 """
 
 import argparse
@@ -24,7 +25,6 @@ import torchhd
 
 from cogvsa.vectors import ALGEBRAS, BlockAlgebra, NGrams, Tokens, Vocabulary, bundle, to_spa
 
-BATCH = 100  #: Pairs in a batched bind, terms in a batched bundle, queries in a batched cleanup.
 SYMBOLS = 1000  #: The size of the vocabulary that cleanup searches.
 TEXTS, TEXT_LENGTH = 10, 300  #: Texts in a batch of 3-gram profiles, and their characters.
 ALPHABET = "abcdefghijklmnopqrstuvwxyz "
@@ -35,8 +35,8 @@ TORCHHD = {"hrr": "HRR", "fhrr": "FHRR", "map": "MAP", "bsc": "BSC", "vtb": "VTB
 Jobs = dict[tuple[str, str], list[Callable[[], Any]]]
 
 
-def cogvsa_jobs(symbols: Vocabulary, texts: list[str]) -> Jobs:
-    left, right = symbols.pointers[:BATCH], symbols.pointers[BATCH : 2 * BATCH]
+def cogvsa_jobs(symbols: Vocabulary, texts: list[str], batch: int) -> Jobs:
+    left, right = symbols.pointers[:batch], symbols.pointers[batch : 2 * batch]
     a, b = left[0], right[0]
     trigrams = NGrams(Tokens(symbols.dimensions, algebra=symbols.algebra), 3)
     return {
@@ -51,14 +51,14 @@ def cogvsa_jobs(symbols: Vocabulary, texts: list[str]) -> Jobs:
     }
 
 
-def torchhd_jobs(symbols: Vocabulary, texts: list[str]) -> Jobs:
+def torchhd_jobs(symbols: Vocabulary, texts: list[str], batch: int) -> Jobs:
     algebra, d = symbols.algebra, symbols.dimensions
     if algebra.name not in TORCHHD:
         return {}
     # torchhd counts a block code's dimensions in blocks.
     options = {"block_size": algebra.block_size} if isinstance(algebra, BlockAlgebra) else {}
     keys = torchhd.random(SYMBOLS, algebra.parts(d), TORCHHD[algebra.name], **options)
-    left, right, letters = keys[:BATCH], keys[BATCH : 2 * BATCH], keys[: len(ALPHABET)]
+    left, right, letters = keys[:batch], keys[batch : 2 * batch], keys[: len(ALPHABET)]
     a, b = left[0], right[0]
     places = {letter: row for row, letter in enumerate(ALPHABET)}
 
@@ -81,13 +81,13 @@ def torchhd_jobs(symbols: Vocabulary, texts: list[str]) -> Jobs:
     }
 
 
-def spa_jobs(symbols: Vocabulary, texts: list[str]) -> Jobs:
+def spa_jobs(symbols: Vocabulary, texts: list[str], batch: int) -> Jobs:
     """nengo-spa has neither batches nor permutations: it loops, and binds to mark positions."""
     if symbols.algebra.name not in ("hrr", "vtb", "tvtb"):
         return {}
-    pointers = [to_spa(pointer) for pointer in symbols.pointers[: 2 * BATCH]]
-    left, right, keys = pointers[:BATCH], pointers[BATCH:], symbols.vectors.astype(float)
-    a, b, queries = left[0], right[0], keys[:BATCH]
+    pointers = [to_spa(pointer) for pointer in symbols.pointers]
+    left, right, keys = pointers[:batch], pointers[batch : 2 * batch], symbols.vectors.astype(float)
+    a, b, queries = left[0], right[0], keys[:batch]
     marked = [dict(zip(ALPHABET, pointers[i * len(ALPHABET) :], strict=False)) for i in range(3)]
 
     def trigrams(text: str) -> Any:
@@ -110,11 +110,11 @@ def spa_jobs(symbols: Vocabulary, texts: list[str]) -> Jobs:
 
 
 def best_time(job: Callable[[], Any], seconds: float) -> float:
-    """Seconds for one call: the best of ten rounds, or of fewer if a call is long."""
+    """Seconds for one call after a warm-up: the best of ten rounds, or of fewer if a call is long."""
     # The idle threads of the last library spin for a while, and would slow this one.
     time.sleep(0.05)
-    first = timeit.timeit(job, number=1)
-    once = first if first > 30 * seconds else timeit.timeit(job, number=1)
+    job()
+    once = timeit.timeit(job, number=1)
     calls = max(1, int(seconds / 10 / once))
     rounds = min(10, int(3 * seconds / once))
     return min(
@@ -127,6 +127,7 @@ def main() -> None:
     parser.add_argument("--algebras", nargs="+", choices=ALGEBRAS, default=list(ALGEBRAS))
     parser.add_argument("--operations", nargs="+", choices=OPERATIONS, default=OPERATIONS)
     parser.add_argument("--seconds", type=float, default=0.1, help="time spent on each figure")
+    parser.add_argument("--batch", type=int, default=100, help="pairs, terms or queries; up to 500")
     options = parser.parse_args()
     rng = np.random.default_rng(0)
     texts = ["".join(rng.choice(list(ALPHABET), TEXT_LENGTH)) for _ in range(TEXTS)]
@@ -135,7 +136,10 @@ def main() -> None:
     for name in options.algebras:
         for d in map(ALGEBRAS[name].round_dimensions, (512, 10_000)):
             symbols = Vocabulary(map(str, range(SYMBOLS)), d, algebra=name)
-            libraries = [jobs(symbols, texts) for jobs in (cogvsa_jobs, torchhd_jobs, spa_jobs)]
+            libraries = [
+                jobs(symbols, texts, options.batch)
+                for jobs in (cogvsa_jobs, torchhd_jobs, spa_jobs)
+            ]
             for case in (case for case in libraries[0] if case[0] in options.operations):
                 ours, *peers = times = [
                     min(

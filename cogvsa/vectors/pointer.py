@@ -145,7 +145,11 @@ class Pointer:
             return self.__rmul__(other)
         # On short binary codes the full check would cost more than the binding.
         algebra, a, b = self._algebra, self._data, other._data
-        if algebra is not other._algebra or self._d != other._d or a.ndim > 1:
+        if (
+            algebra is not other._algebra
+            or self._d != other._d
+            or (a.ndim > 1 and a.shape != b.shape)
+        ):
             self._check_pair(other)
         return self._like(algebra.bind(a, b), self._weight * other._weight)
 
@@ -173,7 +177,11 @@ class Pointer:
         if not isinstance(other, Pointer):
             return NotImplemented
         algebra, a, b = self._algebra, self._data, other._data
-        if algebra is not other._algebra or self._d != other._d or a.ndim > 1:
+        if (
+            algebra is not other._algebra
+            or self._d != other._d
+            or (a.ndim > 1 and a.shape != b.shape)
+        ):
             self._check_pair(other)
         if algebra.linear:
             return self._like(algebra.add(a, b, self._d))
@@ -332,7 +340,7 @@ def _check_batches(a: tuple[int, ...], b: tuple[int, ...]) -> None:
 
 def _read_only(array: Array) -> Array:
     view = array.view()
-    view.flags.writeable = False
+    view.setflags(write=False)
     return view
 
 

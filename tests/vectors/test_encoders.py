@@ -55,7 +55,7 @@ def test_sequences_keep_order(algebra):
 def test_ngrams_follow_their_definition(algebra):
     tokens = Tokens(D, algebra=algebra)
     trigrams = NGrams(tokens, 3)
-    for text in ("abc", "the theme of the thesis", "zebra"):
+    for text in ("abc", "the theme of the thesis, " * 9, "zebra"):
         p = tokens.encode_each(text)
         expected = bundle(p[:-2].permute(2) * p[1:-1].permute(1) * p[2:])
         assert trigrams.encode(text).similarity(expected) > 0.9999

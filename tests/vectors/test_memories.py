@@ -65,7 +65,7 @@ def test_capacity_advice_agrees_with_simulation(algebra, load, vocabulary):
     # With few fields the prediction for hrr, vtb and tvtb errs on the safe side.
     least = 0.6 if load > 10 else 0.35
     assert least < simulate_error_rate(d, queries=2000, **task) / error_rate(d, **task) < 1.4
-    assert error_rate(algebra.round_dimensions(d * 2 // 3), **task) > 0.05
+    assert error_rate(algebra.round_dimensions(max(64, d * 2 // 3)), **task) > 0.05
 
 
 def test_refusals():

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
 from statistics import NormalDist
@@ -147,13 +147,15 @@ class Algebra(ABC):
         """A vector like each of those along the first axis, in step with its weight."""
         return self.quantise(self.total(stack, weights, d))
 
-    def chains(self, tables: Sequence[Array], rows: Sequence[Array]) -> Array:
-        """``tables[0][rows[0]] * tables[1][rows[1]] * ...``, for arrays of row numbers."""
-        return reduce(self.bind, (t.take(r, axis=0) for t, r in zip(tables, rows, strict=True)))
-
-    def bundle_chains(self, tables: Sequence[Array], rows: Sequence[Array], d: int) -> Array:
-        """The bundle of all `chains`, which is how n-grams are encoded."""
-        return self.bundle(self.chains(tables, rows), None, d)
+    def ngrams(self, tables: Array, rows: Array, d: int) -> Array:
+        """The bundle over i of ``tables[0][rows[i]] * tables[1][rows[i + 1]] * ...``."""
+        count = len(rows) - len(tables) + 1
+        runs = [(table, rows[place : place + count]) for place, table in enumerate(tables)]
+        total: Any = 0
+        for piece in slices(count, tables[0, 0].nbytes):
+            bound = reduce(self.bind, (table.take(run[piece], axis=0) for table, run in runs))
+            total += self.total(bound, None, d)
+        return self.quantise(total)
 
     def permute(self, a: Array, shift: int, d: int) -> Array:
         """`a` with a fixed permutation applied `shift` times."""

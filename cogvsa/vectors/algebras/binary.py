@@ -75,6 +75,10 @@ class BscAlgebra(DiscreteAlgebra):
         bits: Array = kernels().majority(np.ascontiguousarray(stack).reshape(len(stack), -1))
         return bits.reshape(stack.shape[1:])
 
+    def ngrams(self, tables: Array, rows: Array, d: int) -> Array:
+        bits: Array = kernels().majority_of_ngrams(tables, rows)
+        return bits
+
     def permute(self, a: Array, shift: int, d: int) -> Array:
         return _pack(rotate(self.unpack(a, d), shift))
 

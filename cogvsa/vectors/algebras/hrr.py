@@ -1,6 +1,5 @@
 """Holographic reduced representations: binding is circular convolution."""
 
-from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
 from types import ModuleType
@@ -52,12 +51,11 @@ class HrrAlgebra(LinearAlgebra):
     def inverse(self, a: Array) -> Array:
         return np.concatenate((a[..., :1], a[..., :0:-1]), axis=-1)
 
-    def bundle_chains(self, tables: Sequence[Array], rows: Sequence[Array], d: int) -> Array:
-        if len(rows[0]) < len(tables[0]):
-            return super().bundle_chains(tables, rows, d)
-        # Among spectra binding is a product, so each table is transformed once, not each chain.
-        spectra = [_fft().rfft(table) for table in tables]
-        return np.asarray(_fft().irfft(FhrrAlgebra().bundle_chains(spectra, rows, d // 2 + 1), d))
+    def ngrams(self, tables: Array, rows: Array, d: int) -> Array:
+        # Among spectra binding is a product, so each item is transformed once and not once a run.
+        used, rows = np.unique(rows, return_inverse=True)
+        total = FhrrAlgebra().ngrams(_fft().rfft(tables[:, used]), rows, d // 2 + 1)
+        return np.asarray(_fft().irfft(total, d))
 
     def power(self, a: Array, exponent: Array, d: int) -> Array:
         spectrum = complex_power(np.fft.rfft(a.astype(float)), exponent)

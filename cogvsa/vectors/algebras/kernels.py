@@ -59,13 +59,14 @@ def _add_bits(a: Any, b: Any, c: Any) -> Any:
 
 
 @_compiled
-def majority(rows: Array) -> Array:
-    """The majority of each bit over the rows.
+def _planes(n: int, width: int) -> Array:
+    """Bit-sliced counts up to `n`: row p holds binary digit p of the count of every bit."""
+    return np.zeros((int(np.log2(n)) + 2, width), np.uint64)
 
-    The counts are kept bit-sliced: `planes[p]` holds binary digit p of the count of every bit.
-    """
+
+@_compiled
+def _count_rows(planes: Array, rows: Array) -> None:
     n, width = rows.shape
-    planes = np.zeros((int(np.log2(n)) + 3, width), np.uint64)
     carry = np.empty(width, np.uint64)
     ones, twos = planes[0], planes[1]
     done = 0
@@ -81,12 +82,16 @@ def majority(rows: Array) -> Array:
             for w in range(width):
                 carry[w] = rows[done, w]
             lowest, done = 0, done + 1
-        for p in range(lowest, len(planes)):
-            if done >> p == 0:
-                break
+        for p in range(lowest, len(planes) - 1):
             for w in range(width):
                 planes[p, w], carry[w] = planes[p, w] ^ carry[w], planes[p, w] & carry[w]
-    for w in range(width):
+
+
+@_compiled
+def _elect_bits(planes: Array, n: int) -> Array:
+    """The bits that more than half of `n` rows had."""
+    winners = np.empty(planes.shape[1], np.uint64)
+    for w in range(len(winners)):
         above, equal = np.uint64(0), ~np.uint64(0)
         for p in range(len(planes) - 1, -1, -1):
             if n // 2 >> p & 1:
@@ -94,8 +99,34 @@ def majority(rows: Array) -> Array:
             else:
                 above |= equal & planes[p, w]
                 equal &= ~planes[p, w]
-        carry[w] = above if n % 2 else settle_bits(above, equal)
-    return carry
+        winners[w] = above if n % 2 else settle_bits(above, equal)
+    return winners
+
+
+@_compiled
+def majority(rows: Array) -> Array:
+    """The majority of each bit over the rows."""
+    planes = _planes(len(rows), rows.shape[1])
+    _count_rows(planes, rows)
+    return _elect_bits(planes, len(rows))
+
+
+@_compiled
+def majority_of_ngrams(tables: Array, rows: Array) -> Array:
+    """`Algebra.ngrams`, a few n-grams at a time."""
+    n, _, width = tables.shape
+    count = len(rows) - n + 1
+    planes, bound = _planes(count, width), np.empty((16, width), np.uint64)
+    for start in range(0, count, len(bound)):
+        piece = bound[: count - start]
+        piece[:] = 0
+        for place in range(n):
+            for i in range(len(piece)):
+                row = rows[start + i + place]
+                for w in range(width):
+                    piece[i, w] ^= tables[place, row, w]
+        _count_rows(planes, piece)
+    return _elect_bits(planes, count)
 
 
 @_compiled

@@ -1,6 +1,5 @@
 """What the algebras share in which a bundle is a sum and similarity is the cosine."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import ClassVar
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from cogvsa.errors import InvalidValueError
 from cogvsa.seeds import derive_seed
-from cogvsa.vectors.algebras.base import Algebra, Array, slices
+from cogvsa.vectors.algebras.base import Algebra, Array
 
 
 def as_real(a: Array) -> Array:
@@ -72,12 +71,6 @@ class LinearAlgebra(Algebra):
         rows = as_real(stack.reshape(len(stack), -1))
         weights = np.ones(len(rows), rows.dtype) if weights is None else weights.astype(rows.dtype)
         total: Array = (weights @ rows).view(stack.dtype).reshape(stack.shape[1:])
-        return total
-
-    def bundle_chains(self, tables: Sequence[Array], rows: Sequence[Array], d: int) -> Array:
-        total: Array = np.zeros_like(tables[0][0])
-        for piece in slices(len(rows[0]), total.nbytes):
-            total += self.total(self.chains(tables, [row[piece] for row in rows]), None, d)
         return total
 
     def permute(self, a: Array, shift: int, d: int) -> Array:

@@ -1,6 +1,6 @@
 """Encoders of discrete things: tokens, and bags, sequences and n-grams of anything."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
@@ -11,7 +11,7 @@ from cogvsa.vectors.algebras import Algebra, Array, get_algebra
 from cogvsa.vectors.algebras.base import slices
 from cogvsa.vectors.checks import check_count
 from cogvsa.vectors.encoders.base import Encoder
-from cogvsa.vectors.pointer import Pointer, bundle
+from cogvsa.vectors.pointer import Pointer, bundle, stack
 from cogvsa.vectors.symbols import draw_symbols, spell
 
 #: How many bytes of vectors `Tokens` keeps for tokens that it may meet again.
@@ -60,13 +60,14 @@ class Bag(Encoder[Iterable[Any]]):
         self.items = items
 
     def encode(self, value: Iterable[Any]) -> Pointer:
-        distinct, rows = _tabulate(value, "bag", least=1)
+        distinct, rows = _tabulate(list(value))
+        _check_length(len(rows), "A bag", 1)
         counts = np.bincount(rows)
         # In pieces, as a long text has too many distinct k-mers to hold all their vectors.
         total: Any = 0
         for piece in slices(len(distinct), 1024):
-            part = bundle(self.items.encode_each(distinct[piece]), counts[piece])
-            total = total + part.embedded
+            part = self.items.encode_each(distinct[piece])
+            total += part.algebra.total(part.stored, counts[piece], part.dimensions)
         return Pointer.from_embedded(total, part.algebra)
 
 
@@ -80,7 +81,7 @@ class KMers(Bag):
 
     def encode(self, value: Iterable[Any]) -> Pointer:
         items = value if isinstance(value, str | bytes) else tuple(value)
-        _check_length(len(items), f"profile of {self.k}-mers", self.k)
+        _check_length(len(items), "A profile of k-mers", self.k)
         return super().encode(items[i : i + self.k] for i in range(len(items) - self.k + 1))
 
 
@@ -91,7 +92,8 @@ class Ordered(Encoder[Iterable[Any]]):
         self.items = items
 
     def encode(self, value: Iterable[Any]) -> Pointer:
-        distinct, rows = _tabulate(value, "sequence", least=1)
+        distinct, rows = _tabulate(list(value))
+        _check_length(len(rows), "A sequence", 1)
         table = self.items.encode_each(distinct)
         return bundle(table[row].permute(position) for position, row in enumerate(rows))
 
@@ -110,40 +112,46 @@ class NGrams(Encoder[Iterable[Any]]):
     def __init__(self, items: Encoder[Any], n: int = 3) -> None:
         check_count("n", n)
         self._items, self._n = items, n
-        self._alphabet: tuple[dict[str, int], list[Pointer]] = {}, []
+        #: The row of each character's code (-1 if it has none), and the characters' tables.
+        self._alphabet: tuple[Array, Pointer] | None = None
 
     def encode(self, value: Iterable[Any]) -> Pointer:
-        what = f"profile of {self._n}-grams"
-        if isinstance(value, str):
-            _check_length(len(value), what, self._n)
-            tables, rows = self._read_text(value)
+        items = value if isinstance(value, str) else list(value)
+        _check_length(len(items), "A profile of n-grams", self._n)
+        if isinstance(items, str):
+            rows, tables = self._read_text(items)
         else:
-            distinct, rows = _tabulate(value, what, least=self._n)
+            distinct, rows = _tabulate(items)
             tables = self._tables(distinct)
-        algebra, d, count = tables[0].algebra, tables[0].dimensions, len(rows) - self._n + 1
-        runs = [rows[i : i + count] for i in range(self._n)]
-        stored = algebra.bundle_chains([table.stored for table in tables], runs, d)
-        return Pointer.from_stored(stored, algebra, d)
+        algebra, d = tables.algebra, tables.dimensions
+        return Pointer.from_stored(algebra.ngrams(tables.stored, rows, d), algebra, d)
 
-    def _tables(self, distinct: Iterable[Any]) -> list[Pointer]:
+    def _tables(self, distinct: Iterable[Any]) -> Pointer:
         """The items' pointers as they are permuted for each place in a run."""
         table = self._items.encode_each(distinct)
-        return [table.permute(shift) for shift in reversed(range(self._n))]
+        return stack(table.permute(shift) for shift in reversed(range(self._n)))
 
-    def _read_text(self, text: str) -> tuple[list[Pointer], Array]:
-        places, tables = self._alphabet
-        try:
-            return tables, np.fromiter(map(places.__getitem__, text), np.intp, len(text))
-        except KeyError:
-            letters = sorted({*text, *(places if len(places) < _ALPHABET else ())})
-        self._alphabet = {letter: row for row, letter in enumerate(letters)}, self._tables(letters)
-        return self._read_text(text)
+    def _read_text(self, text: str) -> tuple[Array, Pointer]:
+        codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+        letters = codes
+        if self._alphabet is not None:
+            places, tables = self._alphabet
+            rows = places.take(codes, mode="clip")
+            if rows[rows.argmin()] >= 0:
+                return rows, tables
+            if tables.shape[1] < _ALPHABET:
+                letters = np.append(codes, np.flatnonzero(places >= 0))
+        letters = np.unique(letters)
+        # The last place stays empty, for the codes beyond it.
+        places = np.full(letters[-1] + 2, -1)
+        places[letters] = np.arange(len(letters))
+        tables = self._tables(map(chr, letters))
+        self._alphabet = places, tables
+        return places[codes], tables
 
 
-def _tabulate(items: Iterable[Any], what: str, least: int) -> tuple[Sequence[Any], Array]:
+def _tabulate(listed: list[Any]) -> tuple[list[Any], Array]:
     """The distinct items, and the place among them of each item."""
-    listed = list(items)
-    _check_length(len(listed), what, least)
     places: dict[Any, int] = {}
     try:
         rows = np.array([places.setdefault(item, len(places)) for item in listed])
@@ -156,5 +164,5 @@ def _tabulate(items: Iterable[Any], what: str, least: int) -> tuple[Sequence[Any
 def _check_length(length: int, what: str, least: int) -> None:
     if length < least:
         raise InvalidValueError(
-            f"A {what} of {length} items would be an empty bundle. Give at least {least}."
+            f"{what} from {length} items would be an empty bundle. Give at least {least}."
         )
