@@ -4,6 +4,7 @@ Commands import what they need when they run, so that ``--help`` answers at once
 """
 
 import sys
+import warnings
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -50,7 +51,10 @@ def _root(
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. A user's mistake ends in one message and exit status 2."""
     try:
-        app(arguments, prog_name="cogvsa")
+        with warnings.catch_warnings():
+            # The line of cogvsa that raised a warning says nothing to a user of the command.
+            warnings.showwarning = lambda message, *_: print(f"Warning: {message}", file=sys.stderr)
+            app(arguments, prog_name="cogvsa")
     except CogvsaError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -10,7 +10,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cogvsa.backends import Recording
-from cogvsa.language import Model
 
 
 @dataclass(frozen=True)
@@ -36,12 +35,12 @@ class Example:
     firings: Sequence[tuple[str, float, float]]
 
     @classmethod
-    def of(cls, model: Model, recording: Recording, condition: str) -> Example:
+    def of(cls, recording: Recording, condition: str) -> Example:
         """Reduce a recording to plain tables, which can leave a worker process."""
         traces = {}
         for name in recording.parts:
             values = recording[name]
-            if model.parts[name].vocabulary is not None:
+            if recording.model.parts[name].vocabulary is not None:
                 quantity, content = "similarity", recording.similarity(name)
             elif values.shape[1] == 1:
                 quantity, content = "value", pd.DataFrame(values, recording.t)

@@ -151,7 +151,8 @@ def loss(summary: pd.DataFrame, weights: Mapping[str, float]) -> float:
 
 def _evaluate(cohort: Cohort, seeds: Sequence[int], human: pd.DataFrame) -> float:
     responses = pd.concat(
-        [cohort.simulate(number, seed)[0] for number, seed in enumerate(seeds)], ignore_index=True
+        [cohort.simulate(number, seed).responses for number, seed in enumerate(seeds)],
+        ignore_index=True,
     )
     weights = {measure.name: measure.weight for measure in cohort.experiment.measures}
     return loss(summarise(cohort.experiment, responses, human), weights)

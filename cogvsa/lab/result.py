@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import platform
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from importlib.metadata import version
@@ -33,6 +33,8 @@ class Result:
     seed: int
     #: Neurons in one subject; on the ideal backend, those that it stands for.
     neurons: int
+    #: The parts that were driven past their range, which the model did not ask for.
+    saturated: Sequence[str]
     subjects: int
     trials_per_condition: int
     parameters: Mapping[str, Parameter]
@@ -72,6 +74,7 @@ class Result:
             "backend": self.backend,
             "seed": self.seed,
             "neurons": self.neurons,
+            "saturated": list(self.saturated),
             "subjects": self.subjects,
             "trials_per_condition": self.trials_per_condition,
             "conditions": self.experiment.conditions_of(self.summary),

@@ -1,6 +1,8 @@
 """Runs an experiment on a cohort of simulated subjects."""
 
 import os
+import warnings
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -8,12 +10,13 @@ from typing import Any
 
 import pandas as pd
 
+from cogvsa.backends import SaturationWarning
 from cogvsa.lab.catalogue import find_experiment, find_model
 from cogvsa.lab.experiment import Condition, Design, Experiment
 from cogvsa.lab.human import read_human
 from cogvsa.lab.result import Result
 from cogvsa.lab.scoring import summarise
-from cogvsa.lab.subjects import Cohort, Progress, at_least_one, spread
+from cogvsa.lab.subjects import Cohort, Progress, Session, at_least_one, spread
 from cogvsa.seeds import derive_seed
 from cogvsa.tasks import Parameters, Theory
 
@@ -81,8 +84,15 @@ def run(
         jobs.append(partial(cohort.example, seeds[1]))
     done = spread(jobs, workers, progress)
 
-    tables, neurons = zip(*done[:subjects], strict=True)
-    responses = pd.concat(tables, ignore_index=True)
+    sessions: list[Session] = done[:subjects]
+    saturated = Counter(part for session in sessions for part in session.saturated)
+    for part, count in saturated.items():
+        message = (
+            f"The part {part!r} of {theory.name} was driven past its range in {count} of "
+            f"{subjects} subjects. Unless that is meant, declare a greater load, length or range."
+        )
+        warnings.warn(message, SaturationWarning, stacklevel=2)
+    responses = pd.concat([session.responses for session in sessions], ignore_index=True)
     summary = summarise(experiment, responses, figures)
     free = any(each.free for each in settings.values())
     return Result(
@@ -90,7 +100,8 @@ def run(
         model=theory.name,
         backend=backend,
         seed=seed,
-        neurons=int(neurons[0]),
+        neurons=int(sessions[0].neurons),
+        saturated=tuple(saturated),
         subjects=subjects,
         trials_per_condition=trials,
         parameters=settings,

@@ -1,24 +1,38 @@
 """Simulated subjects: each is one build, and depends on nothing but its own seed."""
 
-from collections.abc import Callable, Sequence
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import joblib
 import numpy as np
 import pandas as pd
+import scipy.linalg  # noqa: F401  (its BLAS must be loaded before threadpool_limits can see it)
 from threadpoolctl import threadpool_limits
 
-from cogvsa.backends import BACKENDS, Recording, Subject
-from cogvsa.errors import InvalidValueError, UnknownNameError
+from cogvsa.backends import Recording, SaturationWarning, Subject
+from cogvsa.errors import InvalidValueError
 from cogvsa.lab.example import Example
 from cogvsa.lab.experiment import Condition, Experiment
-from cogvsa.language import Model
 from cogvsa.seeds import derive_seed
 from cogvsa.tasks import Parameters, Task, Theory
 
 #: Called with the units of work that are done, and their total.
 Progress = Callable[[int, int], None]
+#: Trials whose recordings are held together, so that memory does not grow with the design.
+AT_ONCE = 128
+
+
+class Session(NamedTuple):
+    """What came of one subject."""
+
+    #: One row for each response.
+    responses: pd.DataFrame
+    neurons: int
+    #: The parts that were driven past their range.
+    saturated: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -34,57 +48,66 @@ class Cohort:
     backend: str
 
     def check(self, seed: int) -> None:
-        """Raise whatever is wrong with the description, without building anything."""
-        if self.backend not in BACKENDS:
-            raise UnknownNameError.among("backend", self.backend, BACKENDS)
-        self._describe(seed)
+        """Raise whatever is wrong with the description, without building any neurons."""
+        with self._subject(seed):
+            pass
 
-    def simulate(self, subject: int, seed: int) -> tuple[pd.DataFrame, int]:
-        """One subject's responses, a row each, and its number of neurons."""
+    def simulate(self, number: int, seed: int) -> Session:
+        """Put one subject through every condition."""
         plan = [(each, repeat) for each in self.conditions for repeat in range(self.trials)]
-        _, recordings, neurons = self._run(seed, plan, look_inside=False)
+        with self._subject(seed) as (task, subject):
+            results = [
+                recording.result
+                for first in range(0, len(plan), AT_ONCE)
+                for recording in self._run(task, subject, plan[first : first + AT_ONCE])
+            ]
         rows = [
-            {"subject": subject, "trial": index + 1, **plan[index][0], **row}
-            for index, recording in enumerate(recordings)
-            for row in recording.result
+            {"subject": number, "trial": index + 1, **plan[index][0], **row}
+            for index, result in enumerate(results)
+            for row in result
         ]
-        return pd.DataFrame(rows), neurons
+        return Session(pd.DataFrame(rows), subject.neurons, subject.saturated)
 
     def example(self, seed: int) -> Example:
         """A subject's first trial in one condition again, with every part recorded."""
-        wanted = self.experiment.example
-        condition = (
-            wanted if wanted is not None and wanted in self.conditions else self.conditions[0]
+        condition = next(
+            (each for each in self.conditions if each == self.experiment.example),
+            self.conditions[0],
         )
-        model, recordings, _ = self._run(seed, [(condition, 0)], look_inside=True)
-        return Example.of(model, recordings[0], self.experiment.caption(condition))
+        with self._subject(seed, look_inside=True) as (task, subject):
+            (recording,) = self._run(task, subject, [(condition, 0)])
+        return Example.of(recording, self.experiment.caption(condition))
 
-    def _describe(self, seed: int) -> tuple[Task, Model]:
-        task = self.experiment.task(self.conditions, seed)
-        return task, self.theory.build(task, self.parameters, seed)
+    @contextmanager
+    def _subject(self, seed: int, look_inside: bool = False) -> Iterator[tuple[Task, Subject]]:
+        # Threaded BLAS rounds differently, which would tie spikes to how the work is spread.
+        # Saturation is reported once for the whole cohort.
+        with (
+            threadpool_limits(1),
+            warnings.catch_warnings(action="ignore", category=SaturationWarning),
+        ):
+            task = self.experiment.task(self.conditions, seed)
+            model = self.theory.build(task, self.parameters, seed)
+            watch = None if look_inside else list(task.outputs)
+            with Subject(
+                model, self.backend, seed, watch=watch, spikes=look_inside, threads=1
+            ) as subject:
+                yield task, subject
 
     def _run(
-        self, seed: int, plan: Sequence[tuple[Condition, int]], look_inside: bool
-    ) -> tuple[Model, Sequence[Recording], int]:
-        task, model = self._describe(seed)
+        self, task: Task, subject: Subject, plan: Sequence[tuple[Condition, int]]
+    ) -> list[Recording]:
         # Seeded by condition and repeat, so that a trial is the same in any design that has it.
+        columns = self.experiment.columns
         seeds = [
-            derive_seed(seed, "trial", *(each[name] for name in self.experiment.columns), repeat)
+            derive_seed(subject.seed, "trial", *(each[name] for name in columns), repeat)
             for each, repeat in plan
         ]
         trials = [
-            self.experiment.trial(task, each, np.random.default_rng(derive_seed(drawn, "world")))
-            for (each, _), drawn in zip(plan, seeds, strict=True)
+            self.experiment.trial(task, each, np.random.default_rng(derive_seed(seed, "world")))
+            for (each, _), seed in zip(plan, seeds, strict=True)
         ]
-        watch = None if look_inside else list(task.outputs)
-        # Threaded BLAS rounds differently, which would tie spikes to how the work is spread.
-        with (
-            threadpool_limits(1),
-            Subject(
-                model, self.backend, seed, watch=watch, spikes=look_inside, threads=1
-            ) as subject,
-        ):
-            return model, subject.run(trials, seeds=seeds), subject.neurons
+        return subject.run(trials, seeds=seeds)
 
 
 def spread(
