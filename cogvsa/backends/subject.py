@@ -1,0 +1,239 @@
+"""A simulated subject: one build of a model, which takes any number of trials."""
+
+import warnings
+from collections.abc import Callable, Generator, Iterable, Sequence
+from importlib import import_module
+from typing import Any, Self
+
+import numpy as np
+
+from cogvsa.backends.machine import Machine, Readings, Request
+from cogvsa.backends.recording import Recording
+from cogvsa.backends.steps import TICK, Senses, Step, Trial
+from cogvsa.compiler import lower
+from cogvsa.compiler.network import Lesions, checked_lesions
+from cogvsa.errors import InvalidValueError, MismatchError, UnknownNameError
+from cogvsa.language import Model
+from cogvsa.language.model import RULES
+from cogvsa.language.space import Array
+from cogvsa.seeds import derive_seed
+from cogvsa.vectors.checks import check_count
+
+#: Each is imported on use, so that one backend does not pay for another's start-up.
+_MACHINES = {"spiking": "spiking.Spiking", "ideal": "ideal.Ideal", "nengo": "spiking.Reference"}
+BACKENDS = tuple(_MACHINES)
+#: The most ticks in one call to a backend, which bounds the samples that it holds.
+_STRETCH = 200
+
+
+class SaturationWarning(UserWarning):
+    """A part was driven past the range that its neurons are scaled for."""
+
+
+class Subject:
+    """One build of `model`.
+
+    Parameters
+    ----------
+    backend
+        ``"spiking"`` (cogvsa's engine), ``"ideal"`` (no neurons) or ``"nengo"``.
+    seed
+        Draws the neurons, and the noise of each trial.
+    watch
+        The parts to record; all by default. Rule firings are always recorded.
+    spikes
+        Also record the spikes of a sample of each watched part's neurons.
+    threads
+        The most cores for the engine to use; all by default.
+    lesions
+        For some parts, the share of their neurons to silence.
+
+    Attributes
+    ----------
+    neurons
+        How many it has or, on ``ideal``, stands for.
+    saturated
+        The parts that have been driven past their range so far. Each is also warned of once.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        backend: str = "spiking",
+        seed: int = 0,
+        *,
+        watch: Iterable[str] | None = None,
+        spikes: bool = False,
+        threads: int | None = None,
+        lesions: Lesions | None = None,
+    ) -> None:
+        if backend not in BACKENDS:
+            raise UnknownNameError.among("backend", backend, BACKENDS)
+        check_count("A subject's seed", seed, least=0)
+        lowering = lower(model)
+        graph = lowering.graph
+        names = list(model.parts if watch is None else [watch] if isinstance(watch, str) else watch)
+        for name in names:
+            if name not in graph.outputs:
+                raise UnknownNameError.among("part", name, graph.outputs)
+        watched = list(dict.fromkeys(names + [RULES] * bool(model.rules)))
+        self.model, self.backend, self.seed = model, backend, seed
+        self.neurons = sum(population.neurons for population in graph.populations)
+        self.saturated: list[str] = []
+        self._request = Request(
+            graph, seed, watched, spikes, threads, checked_lesions(graph, lesions)
+        )
+        self._gauged = self._request.gauged
+        self._limits = np.array([units.limit for units in self._gauged])
+        self._senses = Senses(model, lowering.ranges)
+        self._machine: Machine | None = None
+        self._trials_run = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __del__(self) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Free the build. Another run would make the same one again."""
+        if machine := getattr(self, "_machine", None):
+            machine.close()
+        self._machine = None
+
+    def run(
+        self,
+        trials: Iterable[Trial],
+        seeds: Sequence[int] | None = None,
+        progress: Callable[[int], object] | None = None,
+    ) -> list[Recording]:
+        """Run trials, each from rest, many at a time. The first call builds the neurons.
+
+        Parameters
+        ----------
+        trials
+            Each is a list of `Step`, or a generator of them. A generator is sent the `Recording`
+            of each step, so it can play a world that the model acts on.
+        seeds
+            One for each trial's noise. A trial's result does not depend on the others.
+        progress
+            Called with the number of trials that have just finished.
+        """
+        runs = [_Run(trial, self.model, self._senses) for trial in trials]
+        if seeds is None:
+            seeds = [
+                derive_seed(self.seed, "trial", self._trials_run + i) for i in range(len(runs))
+            ]
+        if len(seeds) != len(runs):
+            raise MismatchError(f"{len(runs)} trials need as many seeds, not {len(seeds)}.")
+        self._trials_run += len(runs)
+        if self._machine is None:
+            module, name = _MACHINES[self.backend].split(".")
+            self._machine = getattr(import_module(f"cogvsa.backends.{module}"), name)(self._request)
+        size = self._machine.batch
+        for first in range(0, len(runs), size):
+            self._machine.start(seeds[first : first + size])
+            self._run_batch(self._machine, runs[first : first + size], progress)
+        return [run.recording for run in runs]
+
+    def _run_batch(
+        self, machine: Machine, runs: list["_Run"], progress: Callable[[int], object] | None
+    ) -> None:
+        ports = self._request.graph.inputs
+        while runs:
+            inputs = {name: np.zeros((len(runs), port.size)) for name, port in ports.items()}
+            for i, run in enumerate(runs):
+                for name, vector in run.shown.items():
+                    inputs[name][i] = vector
+            ticks = min(_STRETCH, *(run.left for run in runs))
+            readings = machine.advance(ticks, inputs)
+            self._check_saturation(readings.peaks)
+            going = [i for i, run in enumerate(runs) if run.take(readings, i, ticks)]
+            if len(going) < len(runs):
+                if progress:
+                    progress(len(runs) - len(going))
+                if going:
+                    machine.keep(going)
+                runs = [runs[i] for i in going]
+
+    def _check_saturation(self, peaks: Array) -> None:
+        for i in np.flatnonzero(peaks > self._limits):
+            part = self._gauged[i].part
+            if part not in self.saturated:
+                self.saturated.append(part)
+                message = (
+                    f"The part {part!r} saturates: its {self._gauged[i].role!r} neurons were driven "
+                    "past their range. Declare a greater load, length or range for it or for what "
+                    "feeds it. For a memory that is meant to saturate, give saturates=True."
+                )
+                warnings.warn(message, SaturationWarning, stacklevel=4)
+
+
+class _Run:
+    """One trial in progress."""
+
+    def __init__(self, trial: Trial, model: Model, senses: Senses) -> None:
+        self._model, self._senses = model, senses
+        if isinstance(trial, Step) or not isinstance(trial, Iterable):
+            raise MismatchError(
+                f"A trial is a list of Steps or a generator of them, not {trial!r:.60}. "
+                "Subject.run takes a list of such trials."
+            )
+        if not isinstance(trial, Generator):
+            steps = list(trial)
+            for step in steps:
+                senses.vectors(step)
+            trial = (step for step in steps)
+        self._world: Generator[Step, Any, Any] = trial
+        self._stretches: list[tuple[dict[str, Array], dict[str, Array]]] = []
+        self._ticks = 0
+        first = next(self._world, None)
+        if first is None:
+            raise InvalidValueError("A trial has no steps. A generator can be run only once.")
+        self._begin(first)
+
+    def _begin(self, step: Step) -> None:
+        self.shown = self._senses.vectors(step)
+        self.left = step.ticks
+        self._step_began = self._ticks, len(self._stretches)
+
+    def take(self, readings: Readings, row: int, ticks: int) -> bool:
+        """Note this trial's share of `readings`, and say whether the trial goes on."""
+        values = {name: array[row] for name, array in readings.values.items()}
+        self._stretches.append(
+            (values, {name: array[row] for name, array in readings.spikes.items()})
+        )
+        self._ticks += ticks
+        self.left -= ticks
+        if not self.left:
+            try:
+                step = self._world.send(self._since(*self._step_began))
+            except StopIteration as end:
+                self.recording = self._since(0, 0, end.value)
+                self._stretches.clear()
+                return False
+            self._begin(step)
+        return True
+
+    def _since(self, tick: int, stretch: int, result: Any = None) -> Recording:
+        values, spikes = (
+            {name: np.concatenate([each[name] for each in kind]) for name in kind[0]}
+            for kind in zip(*self._stretches[stretch:], strict=True)
+        )
+        t = np.arange(tick + 1, self._ticks + 1) * TICK
+        trains = {
+            name: [np.linspace(t[0] - TICK, t[-1], len(fired) + 1)[1:][train] for train in fired.T]
+            for name, fired in spikes.items()
+        }
+        return Recording(self._model, t, values, trains, result)
+
+
+def simulate(
+    model: Model, trial: Trial, backend: str = "spiking", seed: int = 0, **options: Any
+) -> Recording:
+    """Build `model` and run one trial; `options` are those of `Subject`."""
+    with Subject(model, backend, seed, **options) as subject:
+        return subject.run([trial])[0]

@@ -1,0 +1,7 @@
+"""From a description to neurons: range inference, circuits, and a Nengo network."""
+
+from cogvsa.compiler.lowering import lower
+from cogvsa.compiler.network import compile
+from cogvsa.compiler.summary import Summary, describe
+
+__all__ = ["Summary", "compile", "describe", "lower"]

@@ -1,0 +1,151 @@
+"""From circuits to a plain Nengo network of LIF neurons."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import nengo
+import numpy as np
+
+from cogvsa.compiler.graph import INHIBITION, Foreign, Graph, Node, Population, WhiteNoise
+from cogvsa.compiler.lowering import lower
+from cogvsa.errors import InvalidValueError, MismatchError, UnknownNameError
+from cogvsa.language import Model
+from cogvsa.language.space import Array
+from cogvsa.language.terms import number
+from cogvsa.seeds import derive_seed
+
+#: The share of its neurons that each named part has lost.
+Lesions = Mapping[str, float]
+
+#: A population's units are copies of this many different ones, so few decoders need solving.
+_VARIANTS = 8
+
+
+def compile(model: Model, *, seed: int = 0, lesions: Lesions | None = None) -> nengo.Network:
+    """The spiking network for `model`, which any Nengo simulator can run.
+
+    Parameters
+    ----------
+    seed
+        Draws the neurons. Each part's depend only on this and on the part.
+    lesions
+        For some parts, the share of their neurons to silence.
+
+    Returns
+    -------
+    nengo.Network
+        With ``inputs`` and ``outputs``, which give the `nengo.Node` of each input and of each
+        part by name, and ``ensembles_of``, which gives each part's ensembles.
+    """
+    return Wiring(lower(model).graph, seed, lesions).network
+
+
+def checked_lesions(graph: Graph, lesions: Lesions | None) -> Lesions:
+    """`lesions`, refused unless each names a part with neurons and a share from 0 to 1."""
+    parts = dict.fromkeys(population.part for population in graph.populations)
+    for name, share in (lesions or {}).items():
+        if name not in parts:
+            raise UnknownNameError.among("part with neurons", name, parts)
+        if number(f"The lesion of {name!r}", share, 0) > 1:
+            raise InvalidValueError(f"The lesion of {name!r} is a share from 0 to 1, not {share}.")
+    return lesions or {}
+
+
+class Wiring:
+    """A graph's `network`, and the Nengo node that takes each graph node's summed input."""
+
+    def __init__(self, graph: Graph, seed: int, lesions: Lesions | None = None) -> None:
+        self._seed, self._lesions = seed, checked_lesions(graph, lesions)
+        self.entries: dict[Node, nengo.Node] = {}
+        self._exits: dict[Node, Any] = {}
+        self._inhibitors: dict[Node, nengo.Node] = {}
+        self.network = network = nengo.Network("cogvsa model", seed=derive_seed(seed, "network"))
+        network.ensembles_of = {}
+        inhibited = {projection.post for projection in graph.projections if projection.inhibits}
+        with network:
+            self._one = nengo.Node(1.0, label="one")
+            parts = {node.part: None for node in graph.nodes}
+            groups = {part: nengo.Network(part) for part in parts}
+            for node in graph.nodes:
+                with groups[node.part]:
+                    self._add(node, node in inhibited)
+            for projection in graph.projections:
+                targets = self._inhibitors if projection.inhibits else self.entries
+                pre, post = self._exits[projection.pre], targets[projection.post]
+                _connect(pre, post, projection.weights, projection.synapse)
+        network.inputs = {name: self.entries[node] for name, node in graph.inputs.items()}
+        network.outputs = {name: self.entries[node] for name, node in graph.outputs.items()}
+
+    def _add(self, node: Node, inhibited: bool) -> None:
+        if isinstance(node, WhiteNoise):
+            process = nengo.processes.WhiteNoise()
+            self._exits[node] = nengo.Node(process, size_out=node.size, label=node.role)
+            return
+        entry = nengo.Node(size_in=node.size, label=node.role)
+        self.entries[node] = self._exits[node] = entry
+        if node.bias.any():
+            _connect(self._one, entry, node.bias[:, None])
+        if isinstance(node, Population):
+            with nengo.Network(node.role):
+                self._add_units(node, inhibited)
+        elif isinstance(node, Foreign):
+            self._add_foreign(node)
+
+    def _add_units(self, population: Population, inhibited: bool) -> None:
+        tuning, entry = population.tuning, self.entries[population]
+        output = self._exits[population] = nengo.Node(size_in=population.size, label="output")
+        if inhibited:
+            self._inhibitors[population] = nengo.Node(size_in=1, label="inhibition")
+        seeds = [derive_seed(self._seed, population.identity, i) for i in range(_VARIANTS)]
+        variants = [tuning.draw(seed) for seed in seeds[: population.size]]
+        points = tuning.points[:, None]
+        targets = tuning.function(points)
+        solver = nengo.solvers.LstsqL2(reg=tuning.regularisation)
+        inhibition = np.full((tuning.neurons, 1), -INHIBITION)
+        rng = np.random.default_rng(derive_seed(seeds[0], population.role))
+        lost = rng.random((population.size, tuning.neurons)) < self._lesions.get(population.part, 0)
+        for i in range(population.size):
+            encoders, intercepts, rates = variants[i % _VARIANTS]
+            ensemble = nengo.Ensemble(
+                tuning.neurons,
+                1,
+                neuron_type=nengo.LIF(),
+                encoders=encoders[:, None],
+                intercepts=intercepts,
+                max_rates=rates,
+                eval_points=points,
+                seed=seeds[i % _VARIANTS],
+            )
+            self.network.ensembles_of.setdefault(population.part, []).append(ensemble)
+            nengo.Connection(entry[i], ensemble, synapse=None)
+            nengo.Connection(
+                ensemble,
+                output[i],
+                eval_points=points,
+                function=targets,
+                solver=solver,
+                synapse=None,
+            )
+            if inhibited:
+                _connect(self._inhibitors[population], ensemble.neurons, inhibition)
+            if lost[i].any():
+                _connect(self._one, ensemble.neurons, -1e3 * lost[i][:, None])
+
+    def _add_foreign(self, node: Foreign) -> None:
+        with nengo.Network(node.role, seed=derive_seed(self._seed, node.part)) as holder:
+            made = node.description.build()
+        ports = getattr(made, "input", None), getattr(made, "output", None)
+        sizes = getattr(ports[0], "size_in", None), getattr(ports[1], "size_out", None)
+        if sizes != (node.source.size, node.size):
+            raise MismatchError(
+                f"The network {node.part!r} needs an `input` of size {node.source.size} and an "
+                f"`output` of size {node.size}, but has {sizes[0]} and {sizes[1]}."
+            )
+        self.network.ensembles_of[node.part] = holder.all_ensembles
+        nengo.Connection(self._exits[node.source], ports[0], synapse=None)
+        nengo.Connection(ports[1], self.entries[node], synapse=None)
+
+
+def _connect(pre: Any, post: Any, weights: Array, synapse: float | None = None) -> None:
+    uniform = weights.ndim == 1 and np.ptp(weights) == 0
+    nengo.Connection(pre, post, transform=weights[0] if uniform else weights, synapse=synapse)

@@ -1,0 +1,34 @@
+"""What a model is written in. Everything here is a description; nothing here has neurons."""
+
+from cogvsa.language.conditions import Condition
+from cogvsa.language.effects import Effect, Rule
+from cogvsa.language.expressions import Expression
+from cogvsa.language.model import Model
+from cogvsa.language.parts import (
+    Buffer,
+    Channel,
+    Cleanup,
+    Input,
+    Memory,
+    NengoPart,
+    Noise,
+    Part,
+    Signal,
+)
+
+__all__ = [
+    "Buffer",
+    "Channel",
+    "Cleanup",
+    "Condition",
+    "Effect",
+    "Expression",
+    "Input",
+    "Memory",
+    "Model",
+    "NengoPart",
+    "Noise",
+    "Part",
+    "Rule",
+    "Signal",
+]
