@@ -1,5 +1,6 @@
 """Checks of the numbers that users pass in."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,12 @@ def check_probability(what: str, value: float) -> None:
     """Refuse anything but a number strictly between 0 and 1."""
     if not 0 < finite(what, value) < 1:
         raise InvalidValueError(f"{what} must be above 0 and below 1, not {value!r}.")
+
+
+def check_not_overflowed(similarity: float) -> None:
+    """Pointers start finite, so a NaN means that arithmetic on them overflowed."""
+    if math.isnan(similarity):
+        raise InvalidValueError("A pointer has overflowed to NaN. Normalise long products.")
 
 
 def finite(what: str, values: ArrayLike, *, real: bool = True) -> NDArray[Any]:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from cogvsa.errors import InvalidValueError, MismatchError
 from cogvsa.vectors.algebras import Algebra, Array, get_algebra
-from cogvsa.vectors.checks import finite
+from cogvsa.vectors.checks import check_not_overflowed, finite
 
 _NUMBER = (int, float, np.integer, np.floating)
 #: The votes behind a bundle in a discrete code, or the call that counts them if they are needed.
@@ -48,6 +48,11 @@ class Pointer:
         if array.ndim == 0:
             raise InvalidValueError(f"A pointer needs a vector, not the number {array}.")
         self._algebra = get_algebra(algebra)
+        if isinstance(components, Pointer) and components._algebra != self._algebra:
+            raise MismatchError(
+                f"Cannot mix the algebras {components._algebra} and {self._algebra}. "
+                "Pass `.v` to read the components in another algebra."
+            )
         self._d = array.shape[-1]
         self._algebra.check_dimensions(self._d)
         self._data = np.ascontiguousarray(self._algebra.pack(array))
@@ -248,7 +253,9 @@ class Pointer:
     def similarity(self, other: "Pointer") -> Any:
         """The cosine, or the share of equal bits or blocks: a float, or an array for batches."""
         self._check_pair(other)
-        return _plain(self._algebra.similarity(self._data, other._data, self._d))
+        similarity = self._algebra.similarity(self._data, other._data, self._d)
+        check_not_overflowed(similarity.sum())
+        return _plain(similarity)
 
     def reshape(self, *shape: int) -> "Pointer":
         """The same vectors in a batch of another shape."""

@@ -70,6 +70,9 @@ class Record(Structure):
     def __getitem__(self, role: str) -> str | None:
         return self._name(self.field(role))
 
+    def __contains__(self, role: str) -> bool:
+        return self[role] is not None
+
     def inner(self, role: str) -> Self:
         """The record that fills `role`."""
         return self.holding(self.field(role))

@@ -10,7 +10,7 @@ import numpy as np
 
 from cogvsa.errors import InvalidValueError, MismatchError, UnknownNameError
 from cogvsa.vectors.algebras import Algebra, Array, get_algebra
-from cogvsa.vectors.checks import check_count, check_probability, finite
+from cogvsa.vectors.checks import check_count, check_not_overflowed, check_probability, finite
 from cogvsa.vectors.pointer import Pointer, stack
 from cogvsa.vectors.symbols import draw_symbols, orthogonalise, spell
 
@@ -169,6 +169,7 @@ class Vocabulary:
     def similarities(self, pointer: Pointer) -> Array:
         """The similarity of a pointer, or of each in a batch, to every symbol: shape (..., n)."""
         scores = self.algebra.search(self._queries(pointer), self._index, self.dimensions)
+        check_not_overflowed(scores.sum())
         return np.clip(scores, -1, 1).reshape(*pointer.shape, len(self))
 
     def noise_threshold(self, false_alarms: float = 0.001) -> float:
@@ -205,10 +206,7 @@ class Vocabulary:
         return [match for match in matches if match.name is not None]
 
     def _match(self, row: int, similarity: float, least: float) -> Match:
-        if math.isnan(similarity):
-            raise InvalidValueError(
-                "Cannot clean up a pointer that has overflowed to NaN. Normalise long products."
-            )
+        check_not_overflowed(similarity)
         return Match(self.names[row] if similarity >= least else None, min(similarity, 1.0))
 
 

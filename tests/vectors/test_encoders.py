@@ -40,6 +40,7 @@ def test_bags_count_and_ignore_order(algebra):
     tokens = Tokens(D, algebra=algebra)
     bag = Bag(tokens)
     assert bag.encode("aab").similarity(bundle(tokens.encode_each("aba"))) > 0.999
+    assert bag.encode({"a": 2, "b": 1}) == bag.encode("aab")
     many = range(600)
     assert bag.encode(many).similarity(bundle(tokens.encode_each(many))) > 0.999
 

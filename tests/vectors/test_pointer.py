@@ -42,6 +42,15 @@ def test_similarity_does_not_depend_on_scale(scale):
     assert symbols.cleanup(scale * symbols["c"]) == ("c", pytest.approx(1, abs=1e-5))
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_overflow_is_not_taken_for_an_answer():
+    symbols = Vocabulary(["a", "b"], 64)
+    huge = symbols["b"] * 1e30 * 1e30
+    for ask in (symbols["a"].similarity, symbols.cleanup, symbols.nearest):
+        with pytest.raises(InvalidValueError, match="overflowed"):
+            ask(huge)
+
+
 def test_zero_is_like_nothing():
     assert (0 * A).similarity(A) == 0
     assert (0 * A).normalised() == 0 * A
@@ -62,6 +71,7 @@ def test_a_bundle_can_be_sent_to_another_process(algebra):
         (lambda: bundle([A, Pointer([1, 2])]), MismatchError, "3 and 2 dimensions"),
         (lambda: bundle([A, B], [1]), MismatchError, "needs 2 weights"),
         (lambda: bundle(["a"]), MismatchError, "Expected pointers"),
+        (lambda: Pointer(A, "map"), MismatchError, "hrr and map"),
         (lambda: A[0], MismatchError, "single pointer"),
         (lambda: bundle([]), InvalidValueError, "empty bundle"),
         (lambda: bundle(stack([A])[:0]), InvalidValueError, "empty bundle"),

@@ -13,6 +13,7 @@ def symbols(algebra):
 def test_record(symbols):
     record = Record(symbols, {"agent": "john", "verb": "loves"})
     assert (record["agent"], record["verb"], record["patient"]) == ("john", "loves", None)
+    assert ("agent" in record, "patient" in record) == (True, False)
     assert record.role_of("loves") == "verb"
     with pytest.raises(UnknownNameError, match="'agent'"):
         record["agnet"]

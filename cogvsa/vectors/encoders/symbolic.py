@@ -1,6 +1,6 @@
 """Encoders of discrete things: tokens, and bags, sequences and n-grams of anything."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 from cogvsa.errors import InvalidValueError
 from cogvsa.vectors.algebras import Algebra, Array, get_algebra
 from cogvsa.vectors.algebras.base import slices
-from cogvsa.vectors.checks import check_count
+from cogvsa.vectors.checks import check_count, finite
 from cogvsa.vectors.encoders.base import Encoder
 from cogvsa.vectors.pointer import Pointer, bundle, stack
 from cogvsa.vectors.symbols import draw_symbols, spell
@@ -54,7 +54,10 @@ class Tokens(Encoder[object]):
 
 
 class Bag(Encoder[Iterable[Any]]):
-    """The bundle of some items, whatever their order; a repeated item counts each time."""
+    """The bundle of some items, whatever their order; a repeated item counts each time.
+
+    A mapping, such as a `Counter`, gives each item's weight.
+    """
 
     def __init__(self, items: Encoder[Any]) -> None:
         self.items = items
@@ -62,7 +65,8 @@ class Bag(Encoder[Iterable[Any]]):
     def encode(self, value: Iterable[Any]) -> Pointer:
         distinct, rows = _tabulate(list(value))
         _check_length(len(rows), "A bag", 1)
-        counts = np.bincount(rows)
+        weights = list(value.values()) if isinstance(value, Mapping) else np.bincount(rows)
+        counts = finite("A bag's weights", weights)
         # In pieces, as a long text has too many distinct k-mers to hold all their vectors.
         total: Any = 0
         for piece in slices(len(distinct), 1024):
