@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -11,14 +12,17 @@ from numpy.typing import NDArray
 
 from cogvsa.backends import Recording
 
+#: A part is taken to hold a symbol, or a binding of two, above this similarity.
+HELD = 0.5
+
 
 @dataclass(frozen=True)
 class Trace:
     """What one part did."""
 
-    #: "similarity" to each symbol, a scalar's "value", or the "length" of a compound pointer.
+    #: "similarity" to each symbol or binding, a number's "value", or else a pointer's "length".
     quantity: str
-    #: One column for each symbol (or the one quantity), indexed by seconds.
+    #: One column for each symbol or binding (or the one quantity), indexed by seconds.
     content: pd.DataFrame
     #: Spike times of a sample of its neurons; empty without neurons.
     spikes: Sequence[NDArray[np.floating]]
@@ -37,18 +41,53 @@ class Example:
     @classmethod
     def of(cls, recording: Recording, condition: str) -> Example:
         """Reduce a recording to plain tables, which can leave a worker process."""
+        parts, unit = recording.model.parts, recording.model.space.unit
+        symbolic = {
+            name: recording.similarity(name)
+            for name in recording.parts
+            if parts[name].vocabulary is not None
+        }
+        guesses = _likely_content(recording, symbolic)
         traces = {}
         for name in recording.parts:
             values = recording[name]
-            if recording.model.parts[name].vocabulary is not None:
-                quantity, content = "similarity", recording.similarity(name)
-            elif values.shape[1] == 1:
+            if name in symbolic:
+                quantity, content = "similarity", symbolic[name]
+            elif parts[name].scalar:
                 quantity, content = "value", pd.DataFrame(values, recording.t)
             else:
-                quantity, content = (
-                    "length",
-                    pd.DataFrame(np.linalg.norm(values, axis=1), recording.t),
-                )
+                dots = {label: values @ vector / unit**2 for label, vector in guesses.items()}
+                quantity, content = "similarity", pd.DataFrame(dots, recording.t)
+                lengths = np.linalg.norm(values, axis=1) / unit
+                if not (content.max() > HELD * lengths.max()).any():
+                    quantity, content = "length", pd.DataFrame(lengths, recording.t)
             traces[name] = Trace(quantity, content, recording.spikes.get(name, ()))
         firings = [(firing.rule, firing.start, firing.end) for firing in recording.firings]
         return cls(condition, pd.DataFrame(recording.result), traces, firings)
+
+
+def _likely_content(
+    recording: Recording, symbolic: Mapping[str, pd.DataFrame]
+) -> dict[str, NDArray[np.floating]]:
+    """What a part without a vocabulary may hold, by label.
+
+    That is each symbol that some part held, and the binding of any two that were held at once.
+    Trying every pair would mostly find chance resemblances.
+    """
+    symbols = recording.model.space.symbols
+    held = pd.DataFrame(
+        {
+            name: dots.idxmax(axis=1).where(dots.max(axis=1) > HELD)
+            for name, dots in symbolic.items()
+        }
+    )
+    guesses: dict[str, NDArray[np.floating]] = {}
+    tried = set()
+    for _, moment in held.drop_duplicates().iterrows():
+        names = list(moment.dropna().unique())
+        guesses |= {name: symbols[name].v for name in names}
+        for first, second in itertools.combinations(names, 2):
+            if (second, first) not in tried:
+                tried.add((first, second))
+                guesses[f"{first}*{second}"] = (symbols[first] * symbols[second]).v
+    return guesses

@@ -59,7 +59,7 @@ def _inside(result: Result) -> list[Section]:
             if spiking
             else "For each part of the model: its content. This backend has no spikes. "
         )
-        + "Where a part has a vocabulary, lines show its similarity to the strongest symbols, "
+        + "Lines show similarity to the strongest symbols, or to bindings such as a*b, "
         "and the grey band spans the rest."
     )
     return [Section("Inside one trial", text, plot_trial(example), example.responses)]

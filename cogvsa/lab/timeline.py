@@ -3,21 +3,26 @@
 import math
 from collections.abc import Sequence
 
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from cogvsa.lab.example import Example, Trace
+from cogvsa.lab.example import HELD, Example, Trace
 from cogvsa.lab.style import FITTED, INK, MUTED, WIDTH, style
 
 #: Inches for a raster, a part's content and a row of the rule log.
-RASTER, CONTENT, RULE = 0.5, 0.8, 0.16
+RASTER, CONTENT, RULE = 0.6, 0.85, 0.16
 #: The most neurons in a raster that can still be told apart.
 NEURONS = 30
 #: A symbol is named if its similarity reaches this share of the part's highest; at most so many.
 PROMINENT, NAMED = 0.45, 16
+#: Seconds drawn before a symbol's rise and after its fall.
+EDGE = 0.03
+#: Names nearer than this share of the trial are stacked.
+CROWDED = 0.02
+REST = "#dde1e9"
+PALETTE = ("#1f6fd0", "#e8710a", "#188a4b", "#d12f3f", "#8250c4", "#0e8f9c", "#a8700f", "#cc3d9a")
 
 
 def plot_trial(example: Example) -> Figure:
@@ -64,26 +69,42 @@ def _content(axes: Axes, trace: Trace, colours: dict[str, str]) -> None:
     """Plot a part's content. `colours` keeps each symbol's colour from one part to the next."""
     content = trace.content
     axes.set_ylabel(trace.quantity, fontsize=8, color=MUTED)
-    axes.yaxis.set_major_locator(MaxNLocator(3))
+    axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     if trace.quantity != "similarity":
         axes.plot(content, color=FITTED, linewidth=1.1)
         return
     peaks = content.max()
-    top = peaks.max()
+    top = max(peaks.max(), HELD)
     prominent = peaks[peaks > PROMINENT * top].nlargest(NAMED).index
-    if len(prominent) < len(peaks):
-        rest = content.drop(columns=prominent)
-        axes.fill_between(content.index, rest.min(axis=1), rest.max(axis=1), color="#d5d9e2", lw=0)
-    palette = list(matplotlib.colors.TABLEAU_COLORS)
-    for symbol in content[prominent].idxmax().sort_values().index:
-        colour = colours.setdefault(symbol, palette[len(colours) % len(palette)])
-        axes.plot(content[symbol], color=colour, linewidth=1.1)
-        # The middle of its time near the peak, so that a plateau is named at its centre.
-        high = content.index[content[symbol] >= 0.9 * peaks[symbol]]
-        place = (high[len(high) // 2], peaks[symbol] + 0.05 * top)
-        axes.annotate(symbol, place, color=colour, size=7.5, ha="center", va="bottom")
-    if top > 0:
-        axes.set_ylim(top=1.35 * top)
+    rises = (content[prominent] > 0.75 * peaks[prominent]).idxmax().sort_values()
+    rest = content.copy()
+    labels: list[float] = []
+    for symbol in rises.index:
+        # A symbol is coloured from its rise until it has faded; its crosstalk joins the rest.
+        curve, rise = content[symbol], rises[symbol]
+        fading = curve.loc[curve[curve > 0.75 * peaks[symbol]].index[-1] :]
+        fall = min(fading[fading < 0.15 * peaks[symbol]].index, default=curve.index[-1])
+        span = slice(rise - EDGE, fall + EDGE)
+        rest.loc[span, symbol] = np.nan
+        # A binding takes the colour of its first symbol.
+        colour = colours.setdefault(symbol.split("*")[0], PALETTE[len(colours) % len(PALETTE)])
+        axes.plot(curve.loc[span], color=colour, linewidth=1.2)
+        opening = content.loc[rise : min(fall, rise + 0.5)]
+        time, height = float(np.mean(opening.index)), opening.max().max()
+        below = sum(abs(time - other) < CROWDED * curve.index[-1] for other in labels)
+        labels.append(time)
+        axes.annotate(
+            symbol,
+            (time, height),
+            (0, 3 + 8 * below),
+            textcoords="offset points",
+            color=colour,
+            size=7.5,
+            ha="center",
+        )
+    axes.fill_between(rest.index, rest.min(axis=1), rest.max(axis=1), color=REST, lw=0)
+    axes.axhline(0, color=REST, linewidth=0.8, zorder=0)
+    axes.set_ylim(top=1.35 * top)
 
 
 def _log(axes: Axes, rules: Sequence[str], firings: Sequence[tuple[str, float, float]]) -> None:

@@ -3,10 +3,12 @@ import re
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from cogvsa import lab
 from cogvsa.errors import InvalidValueError
+from cogvsa.lab.example import Example, Trace
 from cogvsa.lab.folders import FILES
 
 
@@ -61,3 +63,14 @@ def test_a_figure_has_a_panel_for_each_condition_with_its_own_numbers(result):
         np.testing.assert_allclose(lines[f"Model, {role}"], rows["model"])
         np.testing.assert_allclose(lines["a rival"], rows["human"] + 0.25)
         np.testing.assert_allclose(list(panels[band].containers[0][0].get_ydata()), rows["human"])
+
+
+def test_a_trials_figure_names_what_was_held_and_shows_spikes_and_rules():
+    t = np.arange(1, 201) * 0.005
+    content = pd.DataFrame({"red": 1.0 * (t < 0.4), "blue": 1.0 * (t > 0.6), "green": 0.1}, t)
+    trace = Trace("similarity", content, [np.array([0.1, 0.2]), np.array([]), np.array([0.7])])
+    example = Example("", pd.DataFrame(), {"colour": trace}, [("swap", 0.4, 0.6)])
+    raster, decoded, log = lab.plot_trial(example).axes
+    assert raster.lines[0].get_xydata().tolist() == [[0.1, 0], [0.2, 0], [0.7, 2]]
+    assert [text.get_text() for text in decoded.texts] == ["red", "blue"]
+    assert [label.get_text() for label in log.get_yticklabels()] == ["swap"]

@@ -94,6 +94,19 @@ def test_a_part_that_saturates_is_named_once_for_the_cohort(last_word, tmp_path)
     assert "last" in result.to_dict()["saturated"]
 
 
+def test_the_example_is_a_trial_of_the_run_with_bindings_decoded(last_word, tmp_path):
+    path = tmp_path / "binder.py"
+    parts = 'model.signal("pair", last * slot); model.signal("blur", ~last); return model'
+    path.write_text(last_word.read_text().replace("return model", parts))
+    result = lab.run("serial-recall", path, **SMALL | {"example": True})
+    first = result.trials.query("subject == 1 and list_length == 7")[:7]
+    assert list(result.example.responses["item"]) == list(first["item"])
+    traces = result.example.traces
+    strongest = set(traces["pair"].content.max().nlargest(7).index)
+    assert strongest == {f"{box}*{first['item'].iloc[-1]}" for box in range(1, 8)}
+    assert traces["blur"].quantity == "length"
+
+
 def test_progress_counts_every_build(magnitudes, rater):
     calls = []
     lab.run(magnitudes, rater, progress=lambda *call: calls.append(call), **SMALL)
