@@ -10,7 +10,7 @@ import numpy as np
 
 from .machine import Pointer, inlined, kernel, shifted
 from .simd import fma, load, log, maximum, splat, sqrt, store_doubles
-from .tables import SEED, STEP, WIDTH
+from .tables import SEED, WIDTH
 
 
 @inlined
@@ -23,10 +23,10 @@ def _mix(key: Any, counter: int) -> Any:
 
 
 @kernel
-def gaussian(op: Pointer, values: Pointer, scratch: Pointer) -> None:
+def gaussian(op: Pointer, values: Pointer, scratch: Pointer, step: int) -> None:
     """Standard normal values by the Box-Muller transform."""
     size, first = op[2], op[4]
-    key = _mix(_mix(_mix(np.uint64(0), int(values[SEED])), op[3]), int(values[STEP]))
+    key = _mix(_mix(_mix(np.uint64(0), int(values[SEED])), op[3]), step)
     angles = shifted(scratch, size)
     for i in range(size):
         bits = _mix(key, first + i)

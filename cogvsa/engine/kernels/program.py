@@ -94,7 +94,7 @@ def _execute(frame: Pointer, thread: int, chunk_index: int, first_step: int, ste
                     _record(op, frame, values, trial, step)
                 elif code == Code.NOISE:
                     if frame[Frame.BATCHED.value] or not op[5]:
-                        gaussian(op, values, scratch)
+                        gaussian(op, values, scratch, step)
                 else:
                     _clock(frame, values, trial, step, coefficients[op[1]])
 
