@@ -101,8 +101,8 @@ def fit(
     settings: options.Settings = None,
     model: options.ModelName = None,
     evaluations: Annotated[
-        int, typer.Option(metavar="N", help="Parameter settings to try, at most.")
-    ] = 300,
+        int, typer.Option(metavar="N", help="Parameter settings to try, in twelves.")
+    ] = 216,
     minutes: Annotated[float, typer.Option(metavar="M", help="Time to search, at most.")] = 4.5,
     seed: options.Seed = 0,
     workers: options.Workers = None,

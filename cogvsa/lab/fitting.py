@@ -1,4 +1,4 @@
-"""Searches a model's free parameters on the ideal backend, with CMA-ES."""
+"""Searches a model's free parameters on the ideal backend."""
 
 import math
 import os
@@ -8,9 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from cogvsa.errors import InvalidValueError
 from cogvsa.lab.catalogue import find_experiment, find_model
@@ -19,16 +17,10 @@ from cogvsa.lab.human import read_human
 from cogvsa.lab.result import Result
 from cogvsa.lab.running import fitting_points, run
 from cogvsa.lab.scoring import summarise
+from cogvsa.lab.search import POPULATION, Misfit, Point, Search
 from cogvsa.lab.subjects import Cohort, Progress, at_least_one, spread
 from cogvsa.seeds import derive_seed
 from cogvsa.tasks import Parameter, Parameters, Theory
-
-#: Candidates in a generation: above CMA-ES's usual 9 for six parameters, as the loss is noisy.
-POPULATION = 12
-#: The first generation's standard deviation, as a share of each parameter's range.
-FIRST_STEP = 0.15
-#: The closing share of the generations whose centres are averaged into the answer.
-SETTLED = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +51,7 @@ def fit(
     model: str | os.PathLike[str] | Theory | None = None,
     *,
     parameters: Parameters | None = None,
-    evaluations: int = 300,
+    evaluations: int = 216,
     minutes: float = 4.5,
     seed: int = 0,
     workers: int | None = None,
@@ -98,33 +90,31 @@ def fit(
     cohort.check(seed)
 
     report = progress or (lambda done, total: None)
-    strategy = _strategy(free, seed)
+    search = Search([(each.value - each.low) / (each.high - each.low) for each in free], seed)
     generations = math.ceil(evaluations / POPULATION)
     deadline = time.monotonic() + 60 * minutes
     history: list[dict[str, float]] = []
-    centres: list[NDArray[np.float64]] = []
-    while len(centres) < generations and (not centres or time.monotonic() < deadline):
+    for generation in range(1, generations + 1):
         report(len(history), generations * POPULATION)
-        generation = len(centres) + 1
         # Candidates share their subjects, so that luck does not rank them; each generation has
         # new ones, so that the search cannot adapt to a few.
         seeds = [
             derive_seed(seed, "fit", generation, n) for n in range(experiment.fitting.subjects)
         ]
-        points = strategy.ask()
+        points = search.ask()
         candidates = [_values(free, point) for point in points]
         cohorts = [replace(cohort, parameters=start | values) for values in candidates]
-        losses = spread([partial(_evaluate, each, seeds, human) for each in cohorts], workers)
-        strategy.tell(points, losses)
-        centres.append(np.array(strategy.result.xfavorite))
+        misfits = spread([partial(_evaluate, each, seeds, human) for each in cohorts], workers)
+        search.tell(points, misfits)
         history += [
-            {"generation": generation, **values, "loss": value}
-            for values, value in zip(candidates, losses, strict=True)
+            {"generation": generation, **values, "loss": each.loss}
+            for values, each in zip(candidates, misfits, strict=True)
         ]
+        if time.monotonic() > deadline:
+            break
     report(len(history), len(history))
 
-    # The best single candidate is mostly the luckiest; the centre has averaged the noise out.
-    best = _values(free, np.mean(centres[-math.ceil(SETTLED * len(centres)) :], axis=0))
+    best = _values(free, search.best())
     result = run(
         experiment,
         theory,
@@ -135,48 +125,32 @@ def fit(
         example=False,
         workers=workers,
     )
-    return Fit(best, pd.DataFrame(history), len(centres) < generations, result)
+    return Fit(best, pd.DataFrame(history), generation < generations, result)
 
 
-def loss(summary: pd.DataFrame, weights: Mapping[str, float]) -> float:
+def misfit(summary: pd.DataFrame, weights: Mapping[str, float]) -> Misfit:
     """The weighted sum, over measures, of the mean squared error of the model's true means."""
+    measures = summary["measure"]
+    share = measures.map(weights) / measures.map(measures.value_counts())
+    # A point with no value must cost more than a poor value, or silence would win.
+    worst = 2 * summary["human"].abs().groupby(measures).transform("max")
+    residuals = share**0.5 * (summary["model"] - summary["human"]).fillna(worst)
     # Sampling adds the variance of a mean to its squared error. Left in, it would reward a
     # model for being consistent, by pushing proportions to 0 and 1.
-    squared = (summary["model"] - summary["human"]) ** 2 - summary["model_se"].fillna(0) ** 2
-    # A point with no value must cost more than a poor value, or silence would win.
-    worst = (2 * summary["human"].abs().groupby(summary["measure"]).transform("max")) ** 2
-    means = squared.fillna(worst).groupby(summary["measure"]).mean()
-    return float(sum(weights[str(name)] * value for name, value in means.items()))
+    sampling = (share * summary["model_se"] ** 2).sum()
+    return Misfit(float((residuals**2).sum() - sampling), residuals.to_numpy(dtype=float))
 
 
-def _evaluate(cohort: Cohort, seeds: Sequence[int], human: pd.DataFrame) -> float:
+def _evaluate(cohort: Cohort, seeds: Sequence[int], human: pd.DataFrame) -> Misfit:
     responses = pd.concat(
         [cohort.simulate(number, seed).responses for number, seed in enumerate(seeds)],
         ignore_index=True,
     )
     weights = {measure.name: measure.weight for measure in cohort.experiment.measures}
-    return loss(summarise(cohort.experiment, responses, human), weights)
+    return misfit(summarise(cohort.experiment, responses, human), weights)
 
 
-def _strategy(free: Sequence[Parameter], seed: int) -> Any:
-    """CMA-ES on the unit cube, whose sides are the parameters' ranges."""
-    import cma  # Slow to import, and no run needs it.
-
-    rng = np.random.default_rng(derive_seed(seed, "search"))
-    start = [(each.value - each.low) / (each.high - each.low) for each in free]
-    options = {
-        "bounds": [0, 1],
-        "popsize": POPULATION,
-        # Its own seeding would go through NumPy's global generator.
-        "seed": math.nan,
-        "randn": lambda *shape: rng.standard_normal(shape),
-        "verbose": -9,
-    }
-    # cma does not search a line, so a lone parameter gets a companion that nothing reads.
-    return cma.CMAEvolutionStrategy(start + [0.5] * (len(free) == 1), FIRST_STEP, options)
-
-
-def _values(free: Sequence[Parameter], point: NDArray[np.float64]) -> dict[str, float]:
+def _values(free: Sequence[Parameter], point: Point) -> dict[str, float]:
     """A point of the unit cube as parameter values, short enough to be typed back exactly."""
     values = {}
     for each, share in zip(free, point, strict=False):

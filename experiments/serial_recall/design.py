@@ -55,7 +55,7 @@ class ListLength(Experiment[SerialRecall]):
     measures = MEASURES
     quick = Design(subjects=8, trials=8, conditions=lengths(4, 7, 10))
     full = Design(subjects=40, trials=8, conditions=lengths(*LENGTHS))
-    fitting = Design(subjects=6, trials=6, conditions=lengths(2, 4, 6, 8, 10))
+    fitting = Design(subjects=4, trials=4, conditions=lengths(2, 4, 6, 8, 10))
     example = lengths(7)[0]
 
     def task(self, conditions: Sequence[Condition], seed: int) -> SerialRecall:
