@@ -24,9 +24,18 @@ def learn_transformation(
     What the examples share, such as the roles they move between, adds up, and what is due to their
     fillers averages out. So ``source * t`` also works for fillers that no example had.
     """
+    return bundle(mapping(*paired(sources, targets))).normalised()
+
+
+def paired(
+    sources: Pointer | Iterable[Pointer], targets: Pointer | Iterable[Pointer]
+) -> tuple[Pointer, Pointer]:
+    """Examples as two flat batches that go together."""
     before, after = stack(sources), stack(targets)
-    if before.shape != after.shape:
+    before.check_matches(after)
+    if before.shape != after.shape or 0 in before.shape:
         raise MismatchError(
-            f"Each source needs one target, but their shapes are {before.shape} and {after.shape}."
+            "Give at least one source and one target for each, not batches of shapes "
+            f"{before.shape} and {after.shape}."
         )
-    return bundle(mapping(before, after).reshape(-1)).normalised()
+    return before.reshape(-1), after.reshape(-1)

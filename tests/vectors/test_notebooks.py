@@ -37,6 +37,15 @@ def test_classic_results():
     assert shown["found"].names == ("hue 7", "shape 21", "place 3")
 
 
+def test_classic_results_in_spikes():
+    shown = execute("vectors_in_spikes.py")
+    assert shown["analogies"] == ["stockholm", "euro", "peso"]
+    assert shown["alike"] == pytest.approx(1 / 3, abs=0.15)
+    assert shown["recalled"] == ["john", "girl", "girl", "john"]
+    assert shown["agreement"] > 0.9
+    assert shown["passives"] == shown["pairs"][20:]
+
+
 def test_the_examples_in_the_manual_run():
     page = (NOTEBOOKS.parent / "docs" / "vectors.md").read_text(encoding="utf-8")
     examples = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
