@@ -14,7 +14,7 @@ Point = NDArray[np.float64]
 #: Candidates in a generation: above CMA-ES's usual 9 for six parameters, as the loss is noisy.
 POPULATION = 12
 #: The first generation's standard deviation, as a share of each side of the cube.
-FIRST_STEP = 0.15
+FIRST_STEP = 0.1
 #: The latest candidates that the regression uses; older ones lie too far off to be linear.
 REMEMBERED = 4 * POPULATION
 #: How firmly a proposal is held near those candidates, in units of the unexplained variance.
