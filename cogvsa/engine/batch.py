@@ -11,7 +11,7 @@ from .kernels.tables import SEED, Frame
 from .plan import Plan
 from .plan.draft import aligned_zeros
 from .plan.graph import Array
-from .recording import Recording, require_memory
+from .recording import Recording
 from .team import Team, schedule
 
 _SLICE = 4e7  # nanoseconds of work between returns to Python, where Ctrl-C is noticed
@@ -29,11 +29,6 @@ class Batch:
         team: Team,
         recording: Recording,
     ) -> None:
-        require_memory(
-            len(seeds) * (plan.values.nbytes + plan.cells.nbytes),
-            f"The state of {len(seeds):,} trials",
-            "Run fewer trials at a time.",
-        )
         self._plan, self._dt, self._team, self._recording = plan, dt, team, recording
         self.values = aligned_zeros((len(seeds), len(plan.values)), np.float64)
         self.cells = aligned_zeros((len(seeds), len(plan.cells)), np.float32)

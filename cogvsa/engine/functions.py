@@ -2,6 +2,8 @@
 
 import dis
 import functools
+import inspect
+import random
 import types
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -15,6 +17,7 @@ _MUTATORS = frozenset(
     "add append at clear copyto extend fill insert next pop popitem put remove reverse setdefault "
     "setattr sort update".split()
 )
+_RANDOM = frozenset({"random", "rvs"})
 _PURE_MODULES = {"builtins", "cmath", "math", "numpy", "operator", "scipy"}
 
 
@@ -56,9 +59,10 @@ def _names(function: types.FunctionType) -> set[str]:
 
 def _captured(function: types.FunctionType) -> list[Any]:
     """What the function can reach besides its arguments."""
-    scope = function.__globals__
+    scope, empty = function.__globals__, types.CellType()
+    cells = [cell for cell in function.__closure__ or () if cell != empty]
     return [
-        *(cell.cell_contents for cell in function.__closure__ or ()),
+        *(cell.cell_contents for cell in cells),
         *(scope[name] for name in _names(function) if name in scope),
         *(function.__defaults__ or ()),
         *(function.__kwdefaults__ or {}).values(),
@@ -104,20 +108,48 @@ def is_stateless(value: Any, seen: frozenset[int] = frozenset()) -> bool:
     )
     if writes and any(isinstance(item, np.ndarray | list | dict | tuple) for item in captured):
         return False
-    return "random" not in names and all(is_stateless(item, seen) for item in captured)
+    return _RANDOM.isdisjoint(names) and all(is_stateless(item, seen) for item in captured)
 
 
 def draws_random_numbers(function: Any, seen: frozenset[int] = frozenset()) -> bool:
     """Whether `function`, or one that it refers to, evidently uses a random generator."""
     owner = getattr(function, "__self__", function)
-    if isinstance(owner, np.random.RandomState | np.random.Generator):
+    if isinstance(owner, np.random.RandomState | np.random.Generator | random.Random):
         return True
     if isinstance(function, types.MethodType):
         parts = [function.__func__, *getattr(owner, "__dict__", {}).values()]
     elif isinstance(function, types.FunctionType) and id(function) not in seen:
-        if "random" in _names(function):
+        if not _RANDOM.isdisjoint(_names(function)):
             return True
         parts = _captured(function)
     else:
         return False
     return any(draws_random_numbers(part, seen | {id(function)}) for part in parts)
+
+
+def unwrapped(function: Any) -> tuple[Any, Callable[[Any], Any]]:
+    """The user's own function inside nengo-spa's `Transcode`, and how to wrap it again.
+
+    The new wrapper parses each expression once; parsing in every step would take longer than
+    simulating 100,000 neurons.
+    """
+    if not (inspect.isfunction(function) and function.__module__ == "nengo_spa.modules.transcode"):
+        return function, lambda own: own
+    parts = inspect.getclosurevars(function).nonlocals
+    users, wrap = unwrapped(parts["fn"])
+    if "extractor" in parts:
+        return users, lambda own: _parsing_once(wrap(own), parts["extractor"])
+    return users, lambda own: function.__globals__["make_sp_func"](wrap(own), parts["vocab"])
+
+
+def _parsing_once(
+    function: Callable[..., Any], extract: Callable[[Any], Any]
+) -> Callable[..., Any]:
+    parse = functools.lru_cache(maxsize=1024)(extract)
+
+    def transcode(*arguments: Any) -> Any:
+        value = function(*arguments)
+        value = getattr(value, "expr", value)  # a symbol stands for its text
+        return parse(value) if isinstance(value, str) else extract(value)
+
+    return transcode

@@ -3,21 +3,23 @@
 import copy
 import math
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
-from nengo.builder import Signal
+from nengo.builder import Operator, Signal
 from nengo.builder.neurons import SimNeurons
 from nengo.builder.operator import SimPyFunc
 from nengo.builder.processes import SimProcess
 from nengo.exceptions import SimulationError
-from nengo.processes import FilteredNoise, WhiteNoise
+from nengo.processes import FilteredNoise, Piecewise, PresentInput, WhiteNoise, WhiteSignal
 from nengo.transforms import SparseMatrix
 from nengo.utils.functions import function_name
 
 from ..errors import InvalidValueError
 from ..seeds import derive_seed
-from .functions import PerTrial, draws_random_numbers, is_stateless
+from .functions import PerTrial, draws_random_numbers, is_stateless, unwrapped
+from .kernels.tables import TIME
 from .plan import Plan
 from .plan.draft import HostCall
 from .plan.graph import Array
@@ -34,9 +36,10 @@ class Signals(Mapping[Signal, Any]):
     def __getitem__(self, signal: Signal) -> Any:
         plan, base = self._plan, signal.base
         if base in plan.addresses:
-            start = 8 * (plan.addresses[base] + signal.elemoffset)
-            strides = tuple(8 * stride for stride in signal.elemstrides)
-            return np.ndarray(signal.shape, float, self._values.data, start, strides)
+            dtype = base.dtype if base in plan.native else np.dtype(float)
+            start = 8 * plan.addresses[base] + dtype.itemsize * signal.elemoffset
+            strides = tuple(dtype.itemsize * stride for stride in signal.elemstrides)
+            return np.ndarray(signal.shape, dtype, self._values.data, start, strides)
         if base not in plan.variable:
             value = signal.initial_value
             return value.allocate() if isinstance(value, SparseMatrix) else value
@@ -76,13 +79,14 @@ def check_batch(plan: Plan) -> None:
     """Refuse a node function that would carry something from one trial into another."""
     for stage in plan.stages:
         for op in (call.operator for call in stage.calls):
-            if type(op) is not SimPyFunc or isinstance(op.fn, PerTrial) or op.t is None:
+            function = unwrapped(op.fn)[0] if type(op) is SimPyFunc else None
+            if function is None or isinstance(function, PerTrial):
                 continue
-            if draws_random_numbers(op.fn) if op.x is None else not is_stateless(op.fn):
+            if draws_random_numbers(function) if op.x is None else not is_stateless(function):
                 node = (op.output or op.x or op.t).name.rpartition(".")[0] or "a node"
                 raise InvalidValueError(
-                    f"The function {function_name(op.fn)!r} of {node} may keep state or draw "
-                    "random numbers, which the trials of a batch would share. Give the node "
+                    f"The function {function_name(function)!r} of {node} may keep state or draw "
+                    "random numbers, which the trials of a batch would share. Use "
                     "cogvsa.engine.PerTrial(make), where make(trial) returns that trial's function."
                 )
 
@@ -94,7 +98,7 @@ class Host:
         self, plan: Plan, dt: float, values: Array, cells: Array, seeds: list[int], batched: bool
     ) -> None:
         self._dt, self._seeds, self._batched = dt, seeds, batched
-        self._values, self._addresses = values, plan.addresses
+        self._plan, self._values, self._running = plan, values, 0
         self.signals = [Signals(plan, *memory) for memory in zip(values, cells, strict=True)]
         #: Each trial's random generators, by the operator that draws from them.
         self.generators: list[dict[int, np.random.RandomState]] = [{} for _ in seeds]
@@ -109,33 +113,42 @@ class Host:
 
     def steps(self, slots: list[int]) -> list[list[Step]]:
         """For each stage, the steps of the trials in these slots."""
-        running = {None, *slots}
+        running = {None, *slots} if slots else set()
+        self._running = slots[0] if slots else 0  # a dropped trial's clock has stopped
         return [[step for slot, step in stage if slot in running] for stage in self._steps]
 
     def _prepare(self, call: HostCall, number: int) -> list[tuple[int | None, Step]]:
         op, slots = call.operator, range(len(self._seeds))
+        if self._batched and _is_fixed_signal(op):
+            return [
+                (
+                    None,
+                    self._shared_step(
+                        op, partial(op.make_step, dt=self._dt, rng=np.random.RandomState(0))
+                    ),
+                )
+            ]
         if type(op) is not SimPyFunc:
             return [(slot, self._operator_step(call, number, slot)) for slot in slots]
-        if isinstance(op.fn, PerTrial):
-            return [
-                (slot, _function_step(op, op.fn.make(slot), self.signals[slot])) for slot in slots
-            ]
-        if op.x is None and self._batched:
-            return [(None, self._shared_step(op))]
-        return [(slot, _function_step(op, op.fn, self.signals[slot])) for slot in slots]
+        function, wrap = unwrapped(op.fn)
+        if isinstance(function, PerTrial):
+            functions = [wrap(function.make(slot)) for slot in slots]
+        elif op.x is None and self._batched:
+            return [(None, self._shared_step(op, partial(_function_step, op, wrap(function))))]
+        else:
+            functions = [wrap(function)] * len(slots)
+        return [(slot, _function_step(op, functions[slot], self.signals[slot])) for slot in slots]
 
-    def _shared_step(self, op: SimPyFunc) -> Step:
+    def _shared_step(self, op: Operator, make_step: Callable[[Signals], Step]) -> Step:
         """A function of time alone is a stimulus: it is called once, for all trials."""
         own = self._values[0].copy()
-        step = _function_step(op, op.fn, Signals(self.signals[0]._plan, own, own))
-        clock = self._addresses[op.t]
-        times = self._values[:, clock]
-        start = 0 if op.output is None else self._addresses[op.output]
+        step = make_step(Signals(self._plan, own, own))
+        start = 0 if op.output is None else self._plan.addresses[op.output]
         columns = slice(start, start + (0 if op.output is None else op.output.size))
         source, targets = own[columns], self._values[:, columns]
 
         def shared() -> None:
-            own[clock] = times.max()  # a dropped trial's clock has stopped
+            own[TIME] = self._values[self._running, TIME]
             step()
             targets[...] = source
 
@@ -157,6 +170,16 @@ class Host:
         self.generators[slot][number] = rng
         step: Step = op.make_step(self.signals[slot], self._dt, rng)
         return step
+
+
+def _is_fixed_signal(op: Operator) -> bool:
+    """Whether `op` plays one of Nengo's processes that is the same in every trial."""
+    if type(op) is not SimProcess or op.mode != "set" or op.output.is_view:
+        return False
+    kind = type(op.process)
+    return kind in (Piecewise, PresentInput) or (
+        kind is WhiteSignal and op.process.seed is not None
+    )
 
 
 def _function_step(op: SimPyFunc, function: Callable[..., Any], signals: Signals) -> Step:

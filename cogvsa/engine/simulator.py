@@ -27,7 +27,7 @@ from .kernels.tables import SEED, Frame
 from .plan import make_plan
 from .plan.graph import Array
 from .progress import reporting
-from .recording import Recording, SimulationData
+from .recording import Recording, SimulationData, require_memory
 from .state import GENERATOR_SIZE, State, pack_generator, unpack_generator
 from .team import Team
 
@@ -79,6 +79,8 @@ class Simulator:
         self.threads = (
             min(joblib.cpu_count(), 8) if threads is None else _positive("threads", threads)
         )
+        if model is None and not 0 < dt < np.inf:
+            raise InvalidValueError(f"dt must be a positive number of seconds, not {dt!r}.")
         inputs = list(inputs)
         check_inputs(inputs, network if network is not None or model is None else model.toplevel)
         with quiet_machine():
@@ -197,6 +199,8 @@ class Simulator:
         self._start(self.seed if seed is None else seed, trials, seeds)
 
     def _start(self, seed: int, trials: int | None, seeds: list[int] | None) -> None:
+        size = (trials or 1) * (self._plan.values.nbytes + self._plan.cells.nbytes)
+        require_memory(size, f"The state of {trials or 1:,} trials", "Run fewer trials at a time.")
         if seeds is None:
             seeds = [derive_seed(seed, trial) for trial in range(trials or 1)]
         if trials is not None:
@@ -291,8 +295,8 @@ class Simulator:
     @functools.cached_property
     def _digest(self) -> str:
         plan, digest = self._plan, hashlib.sha256()
-        for array in (plan.instructions, plan.indices, plan.values.shape, plan.cells):
-            digest.update(np.ascontiguousarray(array).data)
+        for array in (plan.instructions, plan.indices, plan.coefficients, plan.weights, plan.cells):
+            digest.update(array.data)
         return digest.hexdigest()
 
     def save_state(self) -> State:
@@ -317,8 +321,8 @@ class Simulator:
     def restore_state(self, state: State) -> None:
         """Go back to a state saved by this simulator, or by another of the same seeded network.
 
-        The state of a single trial may be restored into a larger batch. All trials then go on
-        from it, each with its own noise.
+        A batch comes back with the trials that it had. If the state of a single trial is restored
+        into a larger batch, all trials go on from it, each with its own noise.
         """
         batch, plan = self._running("restore a state"), self._plan
         saved, trials = len(state.values), len(batch.slots)
@@ -328,16 +332,11 @@ class Simulator:
                 "This state was saved from another build. The network, its seed, its probes, dt "
                 "and inputs must all be the same."
             )
-        if saved not in (1, trials):
-            raise MismatchError(
-                f"This state holds {saved} trials and the simulator runs {trials}. "
-                f"Call reset(trials={saved}) first."
-            )
-        if saved == trials:
+        if saved != 1 or trials == 1:
             seeds = state.values[:, SEED].astype(np.int64).tolist()
             if seeds != self._seeds:  # a process may have drawn numbers when it was set up
-                self._start(self.seed, self.trials, seeds)
-                batch = self._running("restore a state")
+                self._start(self.seed, self.trials if saved == trials else saved, seeds)
+                batch, trials = self._running("restore a state"), saved
             for slot, rows in zip(batch.slots, state.generators, strict=True):
                 for row in rows:
                     if rng := batch.host.generators[slot].get(int(row[0])):

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from .kernels import compiled
-from .kernels.tables import LINE, MAX_CHUNKS, Frame
+from .kernels.tables import DISMISSED, LINE, MAX_CHUNKS, Frame
 from .plan import Plan
 from .plan.draft import aligned_zeros
 from .plan.graph import Array
@@ -25,9 +25,11 @@ Chunk = tuple[int, int, int, int]
 def schedule(plan: Plan, pauses: list[bool], trials: int, threads: int) -> tuple[Array, Array]:
     """The tables of jobs and of chunks. `pauses` marks the stages that end in Python.
 
-    With enough trials each thread takes its own; otherwise the threads split each stage.
+    Each thread takes its own trials, unless they are too few and splitting each stage is quicker.
     """
-    by_trial = trials >= threads and (trials % threads == 0 or trials > 3 * threads)
+    costs = np.array([plan.costs[stage.start : stage.stop].sum() for stage in plan.stages])
+    by_stage = np.minimum(trials * costs, trials * costs / threads + _WORTH_SHARING).sum()
+    by_trial = trials > 1 and -(-trials // threads) * costs.sum() <= by_stage
     jobs: list[tuple[list[Chunk], int]] = []
     start = 0
     for number, (stage, pause) in enumerate(zip(plan.stages, pauses, strict=True)):
@@ -80,31 +82,32 @@ class Team:
         call = ctypes.CDLL("kernel32").SwitchToThread if windows else ctypes.CDLL(None).sched_yield
         self.frame[Frame.YIELD] = ctypes.cast(call, ctypes.c_void_p).value
         self.frame[Frame.THREADS] = self.threads = threads
-        self._alarms: list[threading.Lock] = []
-        self._dismissed = threading.Event()
-        #: Ends the helpers; it also runs when the team is forgotten.
-        self.dismiss = weakref.finalize(self, _dismiss, self._dismissed, self._alarms)
+        self._helpers: list[tuple[threading.Thread, threading.Lock]] = []
+        #: Ends the helpers. It also runs when the team is forgotten, and at exit.
+        self.dismiss = weakref.finalize(self, _dismiss, self.frame, self._helpers)
 
     def wake(self) -> None:
-        while len(self._alarms) < self.threads - 1:
-            self._alarms.append(threading.Lock())
-            arguments = (self.frame, len(self._alarms), self._alarms[-1], self._dismissed)
-            threading.Thread(target=_help, args=arguments, name="cogvsa", daemon=True).start()
-        _ring(self._alarms)
+        while len(self._helpers) < self.threads - 1:
+            alarm = threading.Lock()
+            arguments = (self.frame, len(self._helpers) + 1, alarm)
+            helper = threading.Thread(target=_help, args=arguments, name="cogvsa", daemon=True)
+            helper.start()
+            self._helpers.append((helper, alarm))
+        for _, alarm in self._helpers:
+            if alarm.locked():
+                alarm.release()
 
 
-def _ring(alarms: list[threading.Lock]) -> None:
-    for alarm in alarms:
+def _dismiss(frame: Array, helpers: list[tuple[threading.Thread, threading.Lock]]) -> None:
+    frame[Frame.TICKET] = DISMISSED
+    for helper, alarm in helpers:
         if alarm.locked():
             alarm.release()
+        if helper is not threading.current_thread():
+            helper.join()
 
 
-def _dismiss(dismissed: threading.Event, alarms: list[threading.Lock]) -> None:
-    dismissed.set()
-    _ring(alarms)
-
-
-def _help(frame: Array, thread: int, alarm: threading.Lock, dismissed: threading.Event) -> None:
+def _help(frame: Array, thread: int, alarm: threading.Lock) -> None:
     work, address = compiled.simulation(), frame.ctypes.data
-    while alarm.acquire() and not dismissed.is_set():
+    while frame[Frame.TICKET] != DISMISSED and alarm.acquire():
         work(address, thread)

@@ -34,8 +34,8 @@ class _QuickBuilder:
     """Stands in for `nengo.builder.Builder` while one model is built."""
 
     def __init__(self, model: Model, threads: int) -> None:
-        self._ensembles, self._decoders = Ensembles(model), Decoders(model, threads)
-        self.connections = Connections(model, self._decoders)
+        self._ensembles, self.decoders = Ensembles(model), Decoders(model, threads)
+        self.connections = Connections(model, self.decoders)
         self._stock: dict[type, bool] = {}
         self._inside_users = 0
 
@@ -59,10 +59,13 @@ class _QuickBuilder:
         elif len(arguments) == 1 and options == {"mode": "update"} and is_linear_filter(obj):
             return self.connections.build_filter(obj, *arguments)
         elif len(arguments) == 2 and is_plain(obj) and obj is arguments[0].solver:
-            solution = self._decoders.request(*arguments)
-            self._decoders.solve()
+            solution = self.decoders.request(*arguments)
+            self.decoders.finish()
             return solution.points, solution.decoders.copy(), solution.info
-        return Builder.build(model, obj, *arguments, **options)
+        result = Builder.build(model, obj, *arguments, **options)
+        if isinstance(obj, nengo.Network):  # by now, most functions of its ensembles are known
+            self.decoders.dispatch()
+        return result
 
 
 @contextlib.contextmanager
@@ -104,9 +107,10 @@ def build_model(
             if report is not None:
                 members = tuple(network.objects)
                 model.build_callback = lambda obj: isinstance(obj, members) and report(1)
-            model.build(network)
-            if quick is not None:
-                quick.connections.finish()
+            with contextlib.closing(quick.decoders) if quick else contextlib.nullcontext():
+                model.build(network)
+                if quick is not None:
+                    quick.connections.finish()
     if quick is not None:
         model.builder = Builder()
     return model

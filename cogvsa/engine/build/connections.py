@@ -90,13 +90,13 @@ class Connections:
     def _composed(self, transform: Array | None, decoders: Array) -> Array:
         if transform is None:
             return decoders
-        weights = np.empty((len(transform if transform.ndim else decoders), decoders.shape[1]))
+        weights = np.zeros((len(transform if transform.ndim else decoders), decoders.shape[1]))
         self._products.append((transform, decoders, weights))
         return weights
 
     def finish(self) -> None:
         """Solve the decoders, and fill in the weights that depend on them."""
-        self._decoders.solve()
+        self._decoders.finish()
         for transform, decoders, weights in self._products:
             if transform.ndim == 2:
                 np.dot(transform, decoders, out=weights)

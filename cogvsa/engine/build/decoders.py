@@ -1,16 +1,15 @@
-"""Nengo's default regularised least squares, for many ensembles at once."""
+"""Decoders from Nengo's default solver: each distinct one once, on threads beside the builder."""
 
-import time
-from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from time import perf_counter
 from typing import Any
 
 import nengo
 import numpy as np
-import scipy.linalg
 from nengo.builder import Model
-from nengo.builder.connection import get_eval_points
+from nengo.builder.connection import get_eval_points, solve_for_decoders
 from nengo.builder.ensemble import BuiltEnsemble
 from nengo.exceptions import BuildError
 from nengo.solvers import LstsqL2
@@ -18,20 +17,21 @@ from nengo.utils.least_squares_solvers import Cholesky
 
 from ..identity import Identities
 from ..kernels import compiled
+from ..kernels.tables import CHUNK, PANEL, Task
+from ..plan.draft import aligned_zeros, padded
 from ..plan.graph import Array
+from ..plan.neuron_models import COMPILED_TYPES, rate_model
 from .ensembles import Generator
 from .targets import Targets
 
-_STACK = 400_000  # activities solved in one call: enough to dwarf its overhead, and still in cache
-_LIF_TYPES = (nengo.LIF, nengo.LIFRate, nengo.AdaptiveLIF, nengo.AdaptiveLIFRate)
+_BUNDLE = 1e9  # multiplications handed to a thread at once; it must wait for the GIL in between
 
 
 @dataclass
 class Solution:
-    """Decoders of shape (size_mid, neurons) and Nengo's `solver_info`, filled in by `solve`."""
+    """Decoders of shape (size_mid, neurons) and Nengo's `solver_info`, filled in later."""
 
     points: Array
-    targets: Array | None
     decoders: Array
     info: dict[str, Any] = field(default_factory=dict)
 
@@ -43,21 +43,85 @@ class _Problem:
     connection: nengo.Connection
     built: BuiltEnsemble
     points: Array
+    targets: list[Array] = field(default_factory=list)
     solutions: list[Solution] = field(default_factory=list)
+
+    def share_out(self, decoders: Array, rmses: Array, seconds: float) -> None:
+        first = 0
+        for solution in self.solutions:
+            own = slice(first, first + len(solution.decoders))
+            solution.decoders[...] = decoders[own]
+            solution.info.update(rmses=rmses[own], time=seconds)
+            first = own.stop
+
+    def solve_by_nengo(self) -> None:
+        connection, built = self.connection, self.built
+        targets = np.concatenate(self.targets, axis=1)
+        if not np.isfinite(targets).all():
+            raise BuildError(f"A function decoded from {connection.pre_obj} is not finite.")
+        x = self.points @ (built.encoders.T / connection.pre_obj.radius)
+        decoders, info = solve_for_decoders(connection, built.gain, built.bias, x, targets, None)
+        self.share_out(decoders.T, info["rmses"], info["time"])
+
+
+class _Bundle:
+    """Problems for one call of the kernel."""
+
+    def __init__(self, scratch: threading.local) -> None:
+        self.cost, self._scratch, self._scratch_size, self._seconds = 0.0, scratch, 0, 0.0
+        self._rows: list[tuple[int, ...]] = []
+        self._problems: list[tuple[_Problem, tuple[Array, ...]]] = []
+
+    def add(self, problem: _Problem, code: int, parameters: Array, amplitude: float) -> None:
+        (size, dimensions), count = problem.built.encoders.shape, len(problem.points)
+        targets = np.concatenate(problem.targets, axis=1, dtype=float)
+        outputs, width = targets.shape[1], padded(size, PANEL)
+        results = np.empty(outputs * (size + 1))
+        scales = np.array([problem.connection.solver.reg, amplitude])
+        given = (problem.built.scaled_encoders, problem.built.bias, problem.points, targets)
+        arrays = (parameters, scales, *map(np.ascontiguousarray, given), results)
+        addresses = [array.__array_interface__["data"][0] for array in arrays]
+        self._rows.append((0, code, size, count, dimensions, outputs, *addresses))
+        self._problems.append((problem, arrays))
+        needed = width * (count + width + 2 * outputs + dimensions + 1) + CHUNK * dimensions
+        self._scratch_size = max(self._scratch_size, needed)
+        self.cost += count * width * (width + 200)
+
+    def run(self) -> None:
+        if len(getattr(self._scratch, "memory", ())) < self._scratch_size:
+            self._scratch.memory = aligned_zeros((self._scratch_size,), np.float32)
+        self._table, started = np.array(self._rows, np.int64), perf_counter()
+        compiled.solver()(
+            self._table.ctypes.data, len(self._rows), self._scratch.memory.ctypes.data
+        )
+        self._seconds = (perf_counter() - started) / len(self._rows)
+
+    def collect(self) -> None:
+        for (problem, arrays), row in zip(self._problems, self._table.tolist(), strict=True):
+            results, outputs = arrays[-1], row[Task.OUTPUTS]
+            if row[Task.SOLVED]:
+                decoders = results[:-outputs].reshape(outputs, -1)
+                problem.share_out(decoders, np.sqrt(results[-outputs:]), self._seconds)
+            else:  # too little regularisation for float32, or a mistake that Nengo will name
+                problem.solve_by_nengo()
 
 
 def is_plain(solver: Any) -> bool:
-    return type(solver) is LstsqL2 and type(solver.solver) is Cholesky and solver.reg > 0
+    return type(solver) is LstsqL2 and type(solver.solver) is Cholesky
 
 
 class Decoders:
-    """Collects requests for decoders, then solves each distinct one, sharing what it can."""
+    """Takes requests for decoders, starts on them at `dispatch` and completes them at `finish`."""
 
     def __init__(self, model: Model, threads: int) -> None:
-        self._model, self._threads = model, threads
-        self._identities, self._targets = Identities(), Targets()
+        self._model, self._identities, self._targets = model, Identities(), Targets()
         self._problems: dict[tuple[int, int, float], _Problem] = {}
         self._solutions: dict[tuple[Any, ...], Solution] = {}
+        self._models: dict[int, tuple[int, Array, float]] = {}
+        self._pool = ThreadPoolExecutor(threads - 1) if threads > 1 else None
+        self._scratch = threading.local()
+        self._open = _Bundle(self._scratch)
+        self._started: list[tuple[_Bundle, Future[None] | None]] = []
 
     def request(self, connection: nengo.Connection, rng: Generator) -> Solution:
         built, function = self._model.params[connection.pre_obj], connection.function
@@ -78,111 +142,48 @@ class Decoders:
                     points = get_eval_points(self._model, connection, rng)
                 self._problems[key] = _Problem(connection, built, points)
             problem = self._problems[key]
-            targets = self._targets.of(connection, problem.points)
-            solution = Solution(
-                problem.points, targets, np.empty((targets.shape[1], len(built.bias)))
-            )
-            problem.solutions.append(solution)
-            self._solutions[what] = solution
+            problem.targets.append(self._targets.of(connection, problem.points))
+            decoders = np.zeros((problem.targets[-1].shape[1], len(built.bias)))
+            problem.solutions.append(Solution(problem.points, decoders))
+            self._solutions[what] = problem.solutions[-1]
         return self._solutions[what]
 
-    def solve(self) -> None:
-        """Fill in the solutions requested so far."""
-        alike = defaultdict(list)
+    def dispatch(self) -> None:
         for problem in self._problems.values():
-            neuron_type = self._identities.of(problem.connection.pre_obj.neuron_type)
-            width = sum(len(solution.decoders) for solution in problem.solutions)
-            alike[len(problem.points), *problem.built.encoders.shape, width, neuron_type].append(
-                problem
-            )
+            neurons = problem.connection.pre_obj.neuron_type
+            # With far more neurons than points, Nengo solves a smaller system than the kernel's.
+            if type(neurons) not in COMPILED_TYPES or len(problem.built.bias) > 3 * len(
+                problem.points
+            ):
+                problem.solve_by_nengo()
+                continue
+            if (number := self._identities.of(neurons)) not in self._models:
+                model = rate_model(neurons)
+                self._models[number] = (
+                    model.code,
+                    np.array(model.parameters, np.float32),
+                    model.amplitude,
+                )
+            self._open.add(problem, *self._models[number])
+            if self._open.cost > _BUNDLE:
+                compiled.solver()
+                self._started.append((self._open, self._pool and self._pool.submit(self._open.run)))
+                self._open = _Bundle(self._scratch)
         self._problems = {}
-        stacks, own_rates = [], []
-        for (points, neurons, *_), problems in sorted(alike.items(), key=lambda item: -item[0][1]):
-            height = max(_STACK // (points * neurons), 1)
-            # A user's neuron type may not be safe to call from two threads.
-            lif = type(problems[0].connection.pre_obj.neuron_type) in _LIF_TYPES
-            for first in range(0, len(problems), height):
-                (stacks if lif else own_rates).append(problems[first : first + height])
-        if stacks:
-            compiled.rates()
-        if len(stacks) > 1:
-            pool = ThreadPoolExecutor(self._threads)
-            try:
-                list(pool.map(_solve, stacks))
-            finally:
-                pool.shutdown(cancel_futures=True)
-        else:
-            own_rates += stacks
-        for stack in own_rates:
-            _solve(stack)
 
+    def finish(self) -> None:
+        self.dispatch()
+        if self._open.cost:
+            self._started.append((self._open, None))
+            self._open = _Bundle(self._scratch)
+        while self._started:  # from the end, towards the pool's threads
+            bundle, future = self._started.pop()
+            if future is None or future.cancel():
+                bundle.run()
+            else:
+                future.result()
+            bundle.collect()
 
-def _activities(stack: list[_Problem]) -> Array:
-    """Firing rates, of shape (problems, points, neurons)."""
-    neurons = stack[0].connection.pre_obj.neuron_type
-    if type(neurons) not in _LIF_TYPES:
-        rates = [
-            neurons.rates(
-                p.points @ (p.built.encoders.T / p.connection.pre_obj.radius),
-                p.built.gain,
-                p.built.bias,
-            )
-            for p in stack
-        ]
-        return np.array(rates, float)
-    size, dimensions = stack[0].built.encoders.shape
-    points = np.ones((len(stack), len(stack[0].points), dimensions + 1))
-    weights = np.empty((len(stack), dimensions + 1, size))
-    for i, problem in enumerate(stack):
-        points[i, :, :-1] = problem.points
-        weights[i, :-1], weights[i, -1] = problem.built.scaled_encoders.T, problem.built.bias
-    currents: Array = points @ weights
-    constants = neurons.tau_rc, neurons.tau_ref, neurons.amplitude
-    compiled.rates()(currents.ctypes.data, currents.size, *constants)
-    return currents
-
-
-def _solve(stack: list[_Problem]) -> None:
-    started = time.perf_counter()
-    activities = _activities(stack)
-    _, n_points, size = activities.shape
-    peaks = activities.max(axis=(1, 2))
-    for problem, rates, peak in zip(stack, activities, peaks, strict=True):
-        if not peak and not rates.any():
-            raise BuildError(
-                f"Building {problem.connection}: the 'activities' matrix is all zero, because no "
-                f"neuron of {problem.connection.pre_obj} fires at any evaluation point."
-            )
-    targets = np.array([np.concatenate([s.targets for s in p.solutions], axis=1) for p in stack])
-    for problem, finite in zip(stack, np.isfinite(targets).all(axis=(1, 2)), strict=True):
-        if not finite:
-            raise BuildError(
-                f"A function decoded from {problem.connection.pre_obj} returned a non-finite value."
-            )
-    ridges = n_points * (peaks * [problem.connection.solver.reg for problem in stack]) ** 2
-    transposed = activities.transpose(0, 2, 1)
-    if size > n_points:  # the same solution, from the smaller system
-        decoders = transposed @ _ridge_solve(activities @ transposed, ridges, targets)
-    else:
-        decoders = _ridge_solve(transposed @ activities, ridges, transposed @ targets)
-    errors = np.sqrt(np.square(targets - activities @ decoders).mean(axis=1))
-    seconds = (time.perf_counter() - started) / len(stack)
-    for problem, columns, rmses in zip(stack, decoders, errors, strict=True):
-        first = 0
-        for solution in problem.solutions:
-            own = slice(first, first + len(solution.decoders))
-            solution.decoders[...], solution.targets = columns[:, own].T, None
-            solution.info.update(rmses=rmses[own], time=seconds)
-            first = own.stop
-
-
-def _ridge_solve(grams: Array, ridges: Array, right: Array) -> Array:
-    grams.reshape(len(grams), -1)[:, :: grams.shape[1] + 1] += ridges[:, None]
-    solved = np.empty_like(right)
-    for gram, side, result in zip(grams, right, solved, strict=True):
-        _, result[...], failed = scipy.linalg.lapack.dposv(
-            gram.T, side, lower=True, overwrite_a=True
-        )
-        if failed:
-            raise np.linalg.LinAlgError("The solver's regularisation is too small to be effective.")
-    return solved
+    def close(self) -> None:
+        if self._pool is not None:
+            self._pool.shutdown(cancel_futures=True)

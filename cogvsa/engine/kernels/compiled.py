@@ -13,7 +13,7 @@ from numba.core import event
 
 from .machine import Function
 from .program import work
-from .rates import lif_rates
+from .solver import solve_all
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]
@@ -57,12 +57,12 @@ def simulation() -> Callable[[int, int], int]:
 
 
 @functools.cache
-def rates() -> Callable[[int, int, float, float, float], int]:
-    """`rates.lif_rates`, callable from Python and releasing the GIL."""
+def solver() -> Callable[[int, int, int], int]:
+    """`solver.solve_all`, callable from Python and releasing the GIL."""
     digest = _source_digest()
 
-    def fire(address: int, size: int, tau_rc: float, tau_ref: float, amplitude: float) -> int:
-        lif_rates(address, size, tau_rc, tau_ref, amplitude)
+    def solve(tasks: int, count: int, scratch: int) -> int:
+        solve_all(tasks, count, scratch)
         return digest
 
-    return _compile(fire, "int64(int64, int64, float64, float64, float64)", "decoder solver")
+    return _compile(solve, "int64(int64, int64, int64)", "decoder solver")

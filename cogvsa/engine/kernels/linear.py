@@ -1,8 +1,19 @@
 """Linear maps, synapses and learning rules."""
 
 from .machine import Pointer, inlined, kernel, reordered, shifted
-from .simd import Lanes, fma, load, splat, store_doubles
-from .tables import GROUP, WIDTH, Rule
+from .simd import (
+    Lanes,
+    empty_band,
+    fma,
+    fma_band,
+    has_nan,
+    load,
+    load_band,
+    splat,
+    store_band,
+    store_doubles,
+)
+from .tables import BAND, GROUP, WIDTH, Rule
 
 # A decaying synapse is cut off here, so that float32 kernels never meet slow denormal numbers.
 _TINY = 1e-25
@@ -27,6 +38,20 @@ def sparse(op: Pointer, values: Pointer, coefficients: Pointer, indices: Pointer
         values[targets[2]], values[targets[3]] = y2, y3
         check += (y0 + y1) + (y2 + y3)
     return check - check == 0.0
+
+
+@kernel
+def banded(op: Pointer, values: Pointer, coefficients: Pointer, indices: Pointer) -> bool:
+    """Bands of eight rows: a length, the first target, a first source a term. As `sparse`."""
+    index, c = shifted(indices, op[1]), shifted(coefficients, op[2])
+    check = zero = empty_band()
+    for _ in range(op[3]):
+        length, y = index[0], zero
+        for term in range(length):
+            y = fma_band(load_band(c, term * BAND), load_band(values, index[2 + term]), y)
+        check = fma_band(store_band(values, index[1], y), zero, check)
+        index, c = shifted(index, 2 + length), shifted(c, length * BAND)
+    return not has_nan(check)
 
 
 @inlined

@@ -12,6 +12,7 @@ from .simd import (
     load,
     load_doubles,
     log1p,
+    log_ratio,
     maximum,
     minimum,
     nonzero_bits,
@@ -57,7 +58,7 @@ def _adapt(cells: Pointer, i: int, activity: Lanes, p: Pointer) -> None:
 
 
 @kernel
-def _respond(model: int, p: Pointer, signal: Pointer, cells: Pointer, size: int) -> None:
+def respond(model: int, p: Pointer, signal: Pointer, cells: Pointer, size: int) -> None:
     """Replace the currents in `signal` by activities, before any amplitude is applied."""
     zero, one = splat(0.0), splat(1.0)
     if model == Neuron.LIF:
@@ -83,11 +84,10 @@ def _respond(model: int, p: Pointer, signal: Pointer, cells: Pointer, size: int)
     elif model == Neuron.LIF_RATE:
         adaptive = p[3] > 0
         for i in range(0, size, WIDTH):
-            excess = load(signal, i) - one
-            if adaptive:
-                excess = excess - load(cells, i)
-            period = fma(splat(p[0]), log1p(one / maximum(excess, splat(_TINY))), splat(p[1]))
-            rate = store(signal, i, where(excess > zero, one / period, zero))
+            current = load(signal, i) - load(cells, i) if adaptive else load(signal, i)
+            excess = maximum(current - one, splat(_TINY))
+            period = fma(splat(p[0]), log_ratio(excess + one, excess), splat(p[1]))
+            rate = store(signal, i, where(current > one, one / period, zero))
             if adaptive:
                 _adapt(cells, i, rate, p)
     elif model == Neuron.RECTIFIED:
@@ -167,7 +167,7 @@ def block(op: Pointer, values: Pointer, cells: Pointer, weights: Pointer, scratc
             for row in range(rows):
                 encoder = load(w, row * stride + (1 + k) * WIDTH)
                 store(scratch, row * WIDTH, fma(encoder, value, load(scratch, row * WIDTH)))
-        _respond(model, p, scratch, cells, rows * WIDTH)
+        respond(model, p, scratch, cells, rows * WIDTH)
         for m in range(outputs):
             total = splat(0.0)
             for row in range(rows):
@@ -231,7 +231,7 @@ def wide(
         if current:
             total = total + load_doubles(values, current + row * WIDTH)
         store(scratch, row * WIDTH, total)
-    _respond(op[1], shifted(weights, op[2]), scratch, cells, size)
+    respond(op[1], shifted(weights, op[2]), scratch, cells, size)
     if op[9]:
         decoders = shifted(w, rows * stride)
         _decode(scratch, size, shifted(ints, size), decoders, shifted(values, op[8]), op[9])

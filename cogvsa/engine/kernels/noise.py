@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .machine import Pointer, inlined, kernel, shifted
-from .simd import fma, load, log, maximum, splat, sqrt, store_doubles
+from .simd import fma, load, log_ratio, maximum, splat, sqrt, store_doubles
 from .tables import SEED, WIDTH
 
 
@@ -34,7 +34,7 @@ def gaussian(op: Pointer, values: Pointer, scratch: Pointer, step: int) -> None:
         angles[i] = np.int32(bits & np.uint64(0x7FFFFFFF))
     for i in range(0, size, WIDTH):
         uniform = (load(scratch, i) + splat(0.5)) * splat(2.0**-31)
-        radius = sqrt(maximum(splat(-2.0) * log(uniform), splat(0.0)))
+        radius = sqrt(maximum(splat(-2.0) * log_ratio(uniform, splat(1.0)), splat(0.0)))
         angle = fma(load(angles, i), splat(math.pi * 2.0**-31), splat(-math.pi / 2))
         square = angle * angle
         sine = fma(fma(splat(-1 / 39916800), square, splat(1 / 362880)), square, splat(-1 / 5040))

@@ -5,7 +5,7 @@ chunks until none is left. A helper that is asleep or has lost its core claims n
 delays nobody, which keeps an oversubscribed machine running at about its single-thread speed.
 """
 
-from .linear import dense, learn, lowpass, product, sparse
+from .linear import banded, dense, learn, lowpass, product, sparse
 from .machine import (
     Pointer,
     atomic_add,
@@ -23,7 +23,7 @@ from .machine import (
 )
 from .neurons import block, wide
 from .noise import gaussian
-from .tables import INSTRUCTION_SIZE, LINE, MAX_CHUNKS, STEP, TIME, Code, Frame
+from .tables import DISMISSED, INSTRUCTION_SIZE, LINE, MAX_CHUNKS, STEP, TIME, Code, Frame
 
 _SPINS = 4096  # polls, a microsecond or two in all, between offers of the core to someone else
 _PATIENCE = 256  # such offers before an idle helper goes to sleep
@@ -77,8 +77,12 @@ def _execute(frame: Pointer, thread: int, chunk_index: int, first_step: int, ste
                 cells = shifted(all_cells, slots[trial] * cells_size)
                 if code == Code.BLOCK:
                     block(op, values, cells, weights, scratch)
-                elif code == Code.SPARSE:
-                    if not sparse(op, values, coefficients, indices):
+                elif code == Code.SPARSE or code == Code.BAND:
+                    if code == Code.BAND:
+                        finite = banded(op, values, coefficients, indices)
+                    else:
+                        finite = sparse(op, values, coefficients, indices)
+                    if not finite:
                         frame[Frame.FAULT.value] = frame[Frame.FAULT.value] or step
                 elif code == Code.WIDE:
                     wide(op, values, cells, weights, scratch, ints_at(own))
@@ -159,6 +163,8 @@ def work(address: int, thread: int) -> int:
     seen = polls = 0
     while polls < _SPINS * _PATIENCE:
         ticket = atomic_read(frame, Frame.TICKET.value)
+        if ticket == DISMISSED:
+            break
         if ticket != seen:
             _take_part(frame, thread, ticket)
             seen, polls = ticket, 0

@@ -1,4 +1,4 @@
-"""A Numba type for 16 float32 lanes.
+"""A Numba type for 16 float32 lanes, and a little arithmetic on bands of 8 float64.
 
 It is a plain LLVM vector, which becomes one AVX-512 register, two of AVX2 or four of NEON. The
 width is fixed so that sums are taken in the same order everywhere.
@@ -13,7 +13,7 @@ from numba import types
 from numba.extending import models, register_model
 
 from .machine import DOUBLES, SINGLES, Emitter, call_intrinsic, define, inlined, primitive
-from .tables import WIDTH
+from .tables import BAND, WIDTH
 
 Lanes: TypeAlias = Any
 
@@ -23,19 +23,20 @@ _INTS = ir.VectorType(ir.IntType(32), WIDTH)
 
 
 class _Vector(types.Type):  # type: ignore[misc]
-    def __init__(self, name: str, element: Any) -> None:
+    def __init__(self, name: str, llvm: Any) -> None:
         super().__init__(name)
-        self.element = element
+        self.llvm = llvm
 
 
 @register_model(_Vector)
 class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, vector: _Vector) -> None:
-        super().__init__(manager, vector, ir.VectorType(vector.element, WIDTH))
+        super().__init__(manager, vector, vector.llvm)
 
 
-_LANES = _Vector("lanes", ir.FloatType())
-_MASK = _Vector("mask", ir.IntType(1))
+_LANES = _Vector("lanes", _FLOATS)
+_MASK = _Vector("mask", ir.VectorType(ir.IntType(1), WIDTH))
+_BAND = _Vector("band", ir.VectorType(ir.DoubleType(), BAND))
 _BINARY = _LANES(_LANES, _LANES)
 
 
@@ -128,10 +129,20 @@ def _ints(value: int) -> Any:
     return ir.Constant(_INTS, [value] * WIDTH)
 
 
-@primitive(_LANES(_LANES))
-def _exponent(builder: Any, a: Any) -> Any:
-    biased = builder.lshr(builder.bitcast(a, _INTS), _ints(23))
-    return builder.sitofp(builder.sub(biased, _ints(127)), _FLOATS)
+@primitive(types.float32(_LANES))
+def total(builder: Any, a: Any) -> Any:
+    """The sum of the lanes."""
+    for half in (8, 4, 2, 1):
+        swapped = ir.Constant(_INTS, [lane ^ half for lane in range(WIDTH)])
+        a = builder.fadd(a, builder.shuffle_vector(a, a, swapped))
+    return builder.extract_element(a, ir.Constant(ir.IntType(32), 0))
+
+
+@primitive(_BINARY)
+def _doublings(builder: Any, a: Any, b: Any) -> Any:
+    """The whole number nearest to log2(a / b), judged from the bits of positive numbers."""
+    difference = builder.sub(builder.bitcast(a, _INTS), builder.bitcast(b, _INTS))
+    return builder.sitofp(builder.ashr(builder.add(difference, _ints(1 << 22)), _ints(23)), _FLOATS)
 
 
 @primitive(_LANES(_LANES))
@@ -141,12 +152,11 @@ def _power_of_two(builder: Any, whole: Any) -> Any:
 
 
 @inlined
-def log(a: Lanes) -> Lanes:
-    """Natural logarithm of positive numbers, by the series of artanh around a power of two."""
-    one = splat(1.0)
-    twos = _exponent(a * splat(math.sqrt(2.0)))
-    near_one = a * _power_of_two(splat(0.0) - twos)
-    z = (near_one - one) / (near_one + one)
+def log_ratio(a: Lanes, b: Lanes) -> Lanes:
+    """log(a / b) for positive numbers, by the series of artanh around a power of two."""
+    twos = _doublings(a, b)
+    near = b * _power_of_two(twos)
+    z = (a - near) / (a + near)
     square = z * z
     series = fma(fma(splat(2 / 9), square, splat(2 / 7)), square, splat(2 / 5))
     series = fma(fma(series, square, splat(2 / 3)), square, splat(2.0))
@@ -155,8 +165,9 @@ def log(a: Lanes) -> Lanes:
 
 @inlined
 def log1p(a: Lanes) -> Lanes:
-    rounded = a + splat(1.0)
-    return log(rounded) + (a - (rounded - splat(1.0))) / rounded
+    one = splat(1.0)
+    rounded = a + one
+    return log_ratio(rounded, one) + (a - (rounded - one)) / rounded
 
 
 @inlined
@@ -170,3 +181,30 @@ def expm1(a: Lanes) -> Lanes:
     series = fma(fma(series, rest, splat(1 / 2)), rest, splat(1.0))
     scale = _power_of_two(twos)
     return fma(series * rest, scale, scale - splat(1.0))
+
+
+@primitive(_BAND())
+def empty_band(_: Any) -> Any:
+    return ir.Constant(_BAND.llvm, None)
+
+
+@primitive(_BAND(DOUBLES, types.int64))
+def load_band(builder: Any, pointer: Any, index: Any) -> Any:
+    return builder.load(_at(builder, pointer, index, _BAND.llvm), align=8, typ=_BAND.llvm)
+
+
+@primitive(_BAND(DOUBLES, types.int64, _BAND))
+def store_band(builder: Any, pointer: Any, index: Any, value: Any) -> Any:
+    builder.store(value, _at(builder, pointer, index, _BAND.llvm), align=8)
+    return value
+
+
+@primitive(_BAND(_BAND, _BAND, _BAND))
+def fma_band(builder: Any, a: Any, b: Any, c: Any) -> Any:
+    return call_intrinsic(builder, f"llvm.fmuladd.v{BAND}f64", _BAND.llvm, a, b, c)
+
+
+@primitive(types.boolean(_BAND))
+def has_nan(builder: Any, band: Any) -> Any:
+    bits = builder.bitcast(builder.fcmp_unordered("uno", band, band), ir.IntType(BAND))
+    return builder.icmp_unsigned("!=", bits, ir.Constant(ir.IntType(BAND), 0))

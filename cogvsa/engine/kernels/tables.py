@@ -9,6 +9,7 @@ from enum import IntEnum
 
 WIDTH = 16  #: float32 lanes in a vector
 GROUP = 4  #: sparse rows that are summed side by side
+BAND = 8  #: consecutive rows with consecutive sources, summed as one vector
 INSTRUCTION_SIZE = 13
 
 # The first of a trial's values.
@@ -28,7 +29,7 @@ class Code(IntEnum):
     WIDE = 7  # as BLOCK, then current and exported activity (0: none), exported states
     FILTER = 8  # state, drive, size, decays
     RECORD = 9  # indices, size, period, recorder
-    BAND = 10  # indices, coefficients, terms, output, rows
+    BAND = 10  # indices, coefficients, bands
 
 
 class Neuron(IntEnum):
@@ -92,4 +93,28 @@ class Frame(IntEnum):
 
 
 LINE = 16  #: words between two claims
+DISMISSED = -1  #: the ticket that sends helpers home
 MAX_CHUNKS = 255  #: a ticket's low byte counts its job's chunks
+
+
+PANEL = 2 * WIDTH  #: columns that the decoder solver keeps together
+CHUNK = 128  #: evaluation points whose activities it keeps in the cache
+
+
+class Task(IntEnum):
+    """Words that describe one problem to the decoder solver."""
+
+    SOLVED = 0
+    MODEL = 1
+    NEURONS = 2
+    POINTS = 3
+    DIMENSIONS = 4
+    OUTPUTS = 5
+    # The rest are addresses, of float64 except for the model's parameters.
+    PARAMETERS = 6
+    SCALES = 7  # regularisation, amplitude
+    ENCODERS = 8
+    BIAS = 9
+    EVAL_POINTS = 10
+    TARGETS = 11
+    RESULTS = 12  # each output's decoders, then each one's mean squared error

@@ -2,19 +2,19 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import nengo
 import numpy as np
 from nengo.builder import Model, Signal
 
-from ..kernels.tables import GROUP, INSTRUCTION_SIZE, ONE, Code, Neuron
+from ..kernels.tables import INSTRUCTION_SIZE, ONE, Code, Neuron
 from .draft import At, Draft, HostCall, Instruction, padded
-from .graph import Array, Graph, Role, Unit, as_array, spread
+from .graph import Array, Graph, Role, Unit, as_array
 from .operators import Lowering
 from .populations import Population
+from .rows import row_instructions
 
-_SPARSE_PART = 1024  # terms and rows in one instruction
 _FILTER_PART = 2048
 
 
@@ -54,6 +54,8 @@ class Plan:
     channels: list[Channel]
     #: Where the signals that have memory of their own start among the values.
     addresses: dict[Signal, int]
+    #: Those among them that are not float64.
+    native: frozenset[Signal]
     cell_views: dict[Signal, list[tuple[int, range, float]]]
     #: Voltages whose cells are negative while the neuron is refractory.
     packed_voltages: frozenset[Signal]
@@ -73,6 +75,7 @@ def make_plan(model: Model, fed: list[Signal]) -> Plan:
     lowering.add_host_calls(populations.pack(depths[: len(populations.units)]))
     graph.fold()
 
+    graph.matrix.sort_indices()
     address = _addresses(graph)
     stages = _stages(draft, address)
     for number, (channel, elements) in enumerate(zip(channels, recorded, strict=True)):
@@ -94,8 +97,10 @@ def make_plan(model: Model, fed: list[Signal]) -> Plan:
     values = np.zeros(padded(int(address.max()) + 1))
     values[ONE] = 1
     for signal, stored in draft.stored.items():
-        if signal not in fed:
-            values[address[stored.start] :][: len(stored)] = signal.initial_value.ravel()
+        if stored and signal not in fed:
+            memory = values[address[stored.start] :][: len(stored)]
+            memory = memory.view(signal.dtype) if signal in draft.native else memory
+            memory[: signal.size] = signal.initial_value.ravel()
     read = {s.base for call in draft.host_calls for s in call.operator.reads}
     pinned = {base: draft.bases[base] for base in read if not draft.is_constant(base)}
     return Plan(
@@ -117,6 +122,7 @@ def make_plan(model: Model, fed: list[Signal]) -> Plan:
             for signal, elements in (pinned | draft.stored | draft.parts).items()
             if elements
         },
+        native=frozenset(draft.native),
         cell_views=draft.cell_views,
         packed_voltages=frozenset(
             unit.states["voltage"]
@@ -171,7 +177,7 @@ def _stages(draft: Draft, address: Array) -> list[tuple[list[Instruction], list[
     stages: list[tuple[list[Instruction], list[HostCall]]] = [([], []) for _ in range(count)]
     stages[0][0].append(Instruction(operands=(draft.coefficients.add(draft.dt),)))
     for level in np.unique(levels):
-        stages[level][0].extend(_sparse(draft, rows[levels == level], address))
+        stages[level][0].extend(row_instructions(draft, rows[levels == level], address))
     for unit, level in zip(units, unit_levels.tolist(), strict=True):
         if isinstance(unit, HostCall):
             stages[level][1].append(unit)
@@ -183,36 +189,3 @@ def _stages(draft: Draft, address: Array) -> list[tuple[list[Instruction], list[
         operands = (At(graph.states[first]), At(graph.drives[first]), size, decays + first)
         stages[-1][0].append(Instruction(code=Code.FILTER, operands=operands, cost=0.15 * size))
     return stages
-
-
-def _sparse(draft: Draft, rows: Array, address: Array) -> list[Instruction]:
-    matrix = draft.graph.matrix
-    lengths = matrix.indptr[rows + 1] - matrix.indptr[rows]
-    work = np.cumsum(lengths + 1)
-    cuts = np.unique(np.searchsorted(work, np.arange(_SPARSE_PART, work[-1], _SPARSE_PART)))
-    return [
-        _sparse_part(draft, matrix, part, address) for part in np.split(rows, cuts) if len(part)
-    ]
-
-
-def _sparse_part(draft: Draft, matrix: Any, rows: Array, address: Array) -> Instruction:
-    """Rows of like length go in groups; the last row repeats to fill the last group."""
-    rows = rows[np.argsort(matrix.indptr[rows + 1] - matrix.indptr[rows], kind="stable")]
-    rows = rows[np.minimum(np.arange(padded(len(rows), GROUP)), len(rows) - 1)]
-    starts = matrix.indptr[rows].astype(np.int64)
-    lengths = matrix.indptr[rows + 1] - starts
-    longest = lengths[GROUP - 1 :: GROUP]
-    before = GROUP * (np.cumsum(longest) - longest)
-    heads = before + (1 + GROUP) * np.arange(len(longest))
-    coefficients = np.zeros(GROUP * longest.sum())
-    indices = np.full(len(coefficients) + (1 + GROUP) * len(longest), ONE)
-    group, lane = np.divmod(np.arange(len(rows)), GROUP)
-    indices[heads] = longest
-    indices[heads[group] + 1 + lane] = address[rows]
-    terms = spread(starts, lengths)
-    within = GROUP * (terms - np.repeat(starts, lengths)) + np.repeat(lane, lengths)
-    owner = np.repeat(group, lengths)
-    coefficients[before[owner] + within] = matrix.data[terms]
-    indices[heads[owner] + 1 + GROUP + within] = address[matrix.indices[terms]]
-    operands = (draft.indices.add(indices), draft.coefficients.add(coefficients), len(longest))
-    return Instruction(code=Code.SPARSE, operands=operands, cost=0.3 * len(indices))

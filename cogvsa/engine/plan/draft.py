@@ -8,7 +8,7 @@ import numpy as np
 from nengo.builder import Model, Operator, Signal
 
 from ...errors import InvalidValueError
-from ..kernels.tables import ONE, STEP, TIME, WIDTH, Code
+from ..kernels.tables import BAND, ONE, STEP, TIME, WIDTH, Code
 from .graph import Array, Elements, Graph, Role, Unit
 
 
@@ -101,7 +101,7 @@ class Draft:
         self.graph = Graph()
         self.graph.add(WIDTH, Role.SOURCE)
         self.weights, self.cells = Pool(np.float32, WIDTH), Pool(np.float32, WIDTH)
-        self.coefficients, self.indices = Pool(np.float64), Pool(np.int32)
+        self.coefficients, self.indices = Pool(np.float64, BAND), Pool(np.int32)
         self.scratch_size = WIDTH
         self.instructions: list[Instruction] = []
         self.host_calls: list[HostCall] = []
@@ -115,6 +115,8 @@ class Draft:
         self.cell_views: dict[Signal, list[tuple[int, range, float]]] = {}
         #: Signals that became part of a larger stored one.
         self.parts: dict[Signal, range] = {}
+        #: Stored signals that keep their own type, such as integers, because only Python uses them.
+        self.native: set[Signal] = set()
         self.bases: dict[Signal, range] = dict(self.stored)
 
     def is_constant(self, signal: Signal) -> bool:
@@ -123,7 +125,8 @@ class Draft:
 
     def store(self, base: Signal) -> range:
         if base not in self.stored:
-            self.bases[base] = self.stored[base] = self.graph.add(base.size, Role.SOURCE)
+            size = max(base.size, base.nbytes // 8)
+            self.bases[base] = self.stored[base] = self.graph.add(size, Role.SOURCE)
         return self.stored[base]
 
     def elements(self, signal: Signal) -> Elements:

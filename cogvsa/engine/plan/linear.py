@@ -88,6 +88,14 @@ def _suits_rows(matrix: Array) -> bool:
 def _lower_matrix(draft: Draft, targets: Elements, matrix: Array, sources: Elements) -> None:
     graph = draft.graph
     if not _suits_rows(matrix):
+        # Mutual inhibition is one value nearly everywhere: a sum, and a few corrections.
+        common = float(np.median(matrix[-1]))
+        if common and np.count_nonzero(matrix != common) * _DENSE_SPEEDUP < matrix.size:
+            total = graph.add(1).start
+            graph.link(np.full(len(sources), total), sources)
+            graph.link(targets, np.full(len(targets), total), common)
+            matrix = matrix - common
+    if not _suits_rows(matrix):
         # The Fourier transforms around a binding network repeat each row or column.
         targets, matrix = distinct_rows(draft, targets, matrix)
         leaders, factors = proportional_rows(matrix.T)
@@ -114,7 +122,7 @@ def _lower_matrix(draft: Draft, targets: Elements, matrix: Array, sources: Eleme
                 writes=[part],
                 code=Code.DENSE,
                 operands=(*operands, len(part) // WIDTH),
-                cost=0.03 * len(part) * columns,
+                cost=0.045 * len(part) * columns,
             )
         )
 

@@ -69,3 +69,13 @@ def neuron_model(neurons: nengo.neurons.NeuronType, dt: float, watched: bool) ->
     return NeuronModel(
         Neuron.LIF, amplitude, (*charge, *since_spike, -tau_ref), (("voltage", 1.0),)
     )
+
+
+def rate_model(neurons: nengo.neurons.NeuronType) -> NeuronModel:
+    """The model of the steady rates of one of `COMPILED_TYPES`, for solving decoders."""
+    if isinstance(neurons, nengo.LIFRate):
+        parameters = (neurons.tau_rc, neurons.tau_ref, 0.0, 0.0)
+        return NeuronModel(Neuron.LIF_RATE, neurons.amplitude, parameters)
+    if isinstance(neurons, nengo.RectifiedLinear):
+        return NeuronModel(Neuron.RECTIFIED, neurons.amplitude)
+    return neuron_model(neurons, 1.0, False)

@@ -77,7 +77,7 @@ class Lowering:
     def _has_kernel(self, op: Operator) -> bool:
         if type(op) is SimNeurons:
             flat = all(signal.shape == (op.J.size,) for signal in op.sets)
-            return flat and not op.state_extra and self._private(op, op.sets)
+            return flat and self._private(op, op.sets)
         if type(op) is SimProcess:
             states = op.state.values()
             known = is_linear_filter(op.process) or _is_gaussian(op)
@@ -103,7 +103,11 @@ class Lowering:
         hosted = [op for op in self._operators if op not in self._compiled]
         for op in hosted:
             for signal in op.sets + op.incs + op.updates:
-                draft.store(signal.base)
+                base = signal.base
+                draft.store(base)
+                readers = self._readers.get(base, ())
+                if base.dtype.kind != "f" and all(r and r not in self._compiled for r in readers):
+                    draft.native.add(base)
             draft.snapshots.update({signal.base: None for signal in op.updates})
         for apply in self._rules.values():
             draft.store(apply.dst)

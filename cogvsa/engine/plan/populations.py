@@ -262,7 +262,7 @@ class Populations:
         self._place_states(piece, cells, draft.cells.size, 1)
         draft.need_scratch(size + max(size, len(inputs)))
         ports = (_at(inputs), len(inputs), _at(outputs), len(outputs), _at(current), _at(exported))
-        row_cost = _row_cost(model) + 2 + 0.45 * len(inputs) + 0.1 * len(outputs)
+        row_cost = _row_cost(model) + 2 + 0.8 * len(inputs) + 0.1 * len(outputs)
         draft.instructions.append(
             Instruction(
                 reads=[inputs, current],
@@ -309,7 +309,8 @@ class Populations:
                 draft.parts[signal] = result[part]
             start = part.stop
         state = {name: merged[1 + index] for name, index in first.state_idxs.items()}
-        return SimNeurons(first.neurons, current, output, state=state)
+        # As in Nengo's optimiser, merged neurons draw from the first one's generator.
+        return SimNeurons(first.neurons, current, output, state=state | first.state_extra)
 
 
 def _copies_constant(op: Operator, target: Signal, draft: Draft) -> bool:
@@ -328,7 +329,7 @@ def _pieces(population: Population, limit: int) -> list[_Piece]:
 
 
 def _row_cost(model: NeuronModel) -> float:
-    return 2.0 if model.code in (Neuron.LIF, Neuron.RECTIFIED, Neuron.SPIKING_RECTIFIED) else 6.0
+    return 2.7 if model.code in (Neuron.LIF, Neuron.RECTIFIED, Neuron.SPIKING_RECTIFIED) else 8.0
 
 
 def _at(elements: range) -> At | int:
