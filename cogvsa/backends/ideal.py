@@ -46,7 +46,7 @@ class Program:
         ]
         synapses = dict.fromkeys((p.post, p.synapse, p.inhibits) for p in projections if p.synapse)
         #: Steps in a tick. A step is no longer than any synapse, which keeps each one's mean delay.
-        self.steps = max([2] + [math.ceil(TICK / tau) for _, tau, _ in synapses if tau])
+        self.steps = max([1] + [math.ceil(TICK / tau) for _, tau, _ in synapses if tau])
         self._dt = TICK / self.steps
         self._size = 0
         self._ops: list[tuple[int, ...]] = []
@@ -91,8 +91,11 @@ class Program:
         self.size = self._size
         self.ops = np.array(self._ops, dtype=np.int64).reshape(-1, 8)
         self.weights = np.concatenate(self._weights, dtype=np.float32)
-        tables = [np.stack(tuning.response[1:], axis=1) for tuning in self._tunings]
-        self.tables = np.array(tables or np.zeros((0, 2, 2)), dtype=np.float32)
+        tables = [
+            np.stack((output, np.diff(output, append=0), noise), axis=1)
+            for output, noise in (tuning.response for tuning in self._tunings)
+        ]
+        self.tables = np.array(tables or np.zeros((0, 2, 3)), dtype=np.float32)
         self.readouts = {name: (self.sums[node], node.size) for name, node in readouts.items()}
 
     def _place(self, size: int) -> int:
@@ -115,7 +118,7 @@ class Program:
     def _units(self, units: Population, inhibitor: int, lost: float) -> None:
         table = self._tunings.setdefault(units.tuning, len(self._tunings))
         gains = np.array([1 - lost, math.sqrt(1 - lost) / self._dt, INHIBITION])
-        phases = self._place(units.size)
+        phases = self._place(2 * units.size)
         self._emit(
             Op.UNITS,
             self.outputs[units],

@@ -25,33 +25,45 @@ NOISE_TABLE = np.random.default_rng(0).standard_normal(1 << 18, dtype=np.float32
 NOISE_TABLE -= NOISE_TABLE.mean()
 
 _compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-_F = np.float32
+_inlined = njit(inline="always")
+_F, _U = np.float32, np.uint64
 
 
-@_compiled  # type: ignore[untyped-decorator]
-def _draw(noise: Array, random: Array, trial: int, size: int) -> Array:
+@_inlined  # type: ignore[untyped-decorator]
+def _draw(noise: Array, random: Array, trial: int, size: int) -> np.uint64:
+    """Where to read `size` numbers of `noise`."""
     # Knuth's 64-bit linear congruential generator, of which only the high bits are good.
-    random[trial] = random[trial] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    start = np.int64(random[trial] >> np.uint64(33)) % (len(noise) - size)
-    return noise[start : start + size]
+    random[trial] = random[trial] * _U(6364136223846793005) + _U(1442695040888963407)
+    return _U(((random[trial] >> _U(32)) * _U(len(noise) - size)) >> _U(32))
 
 
-@_compiled  # type: ignore[untyped-decorator]
+@_inlined  # type: ignore[untyped-decorator]
 def _units(
-    out: Array, x: Array, table: Array, gains: Array, shut: float, phases: Array, noise: Array
+    ops: Array, k: int, weights: Array, tables: Array, noise: Array, drawn: np.uint64, state: Array
 ) -> None:
-    half = _F((len(table) - 1) / 2)
-    inhibition = _F(max(shut, 0.0)) * gains[2]
-    for i in range(len(out)):
-        place = min(max((x[i] * _F(1 / 8) + _F(1)) * half, _F(0)), _F(2) * half - _F(0.01))
-        row = np.uint32(place)
-        low = table[row, 0]
-        value = low + (place - _F(row)) * (table[row + np.uint32(1), 0] - low)
+    to, source, size, w = _U(ops[k, 1]), _U(ops[k, 2]), _U(ops[k, 3]), ops[k, 4]
+    table, phases = _U(ops[k, 5]), _U(ops[k, 7])
+    gain, noisiness = weights[w], weights[w + 1]
+    inhibition = max(state[ops[k, 6]], _F(0)) * weights[w + 2]
+    if inhibition > _F(2.7):  # Enough to silence a unit at twice its radius.
+        for i in range(size):
+            state[to + i], state[phases + i] = -state[phases + i], 0
+        return
+    half = _F((tables.shape[1] - 1) / 2)
+    for i in range(size):
+        place = (state[source + i] * _F(1 / 8) + _F(1)) * half
+        state[to + i] = min(max(place, _F(0)), _F(2) * half - _F(0.01))
+    # Looking up cannot be vectorised, so it has a loop to itself.
+    for i in range(size):
+        row = np.uint32(state[to + i])
+        value = tables[table, row, 0] + (state[to + i] - _F(row)) * tables[table, row, 1]
+        state[to + i], state[phases + size + i] = value, tables[table, row, 2]
+    for i in range(size):
         # Inhibition silences neurons in the order of their intercepts, the lowest being -0.7.
-        active = max(_F(1) - inhibition / (_F(0.7) + abs(x[i])), _F(0))
-        phase = active * table[row, 1] * gains[1] * noise[i]
-        out[i] = active * gains[0] * value + (phase - phases[i])
-        phases[i] = phase
+        active = max(_F(1) - inhibition / (_F(0.7) + abs(state[source + i])), _F(0))
+        phase = active * noisiness * state[phases + size + i] * noise[drawn + i]
+        state[to + i] = active * gain * state[to + i] + (phase - state[phases + i])
+        state[phases + i] = phase
 
 
 @_compiled  # type: ignore[untyped-decorator]
@@ -61,32 +73,30 @@ def _step(
     for k in range(len(ops)):
         kind, size, width = ops[k, 0], ops[k, 3], ops[k, 5]
         # Unsigned, so that indexing needs no test for a negative index and loops vectorise.
-        to, source, w = np.uint64(ops[k, 1]), np.uint64(ops[k, 2]), np.uint64(ops[k, 4])
+        to, source, w = _U(ops[k, 1]), _U(ops[k, 2]), _U(ops[k, 4])
         if kind == Op.DIAGONAL:
-            for i in range(np.uint64(size)):
+            for i in range(_U(size)):
                 state[to + i] += weights[w + i] * state[source + i]
         elif kind == Op.COLUMNS:
-            for j in range(np.uint64(width)):
+            for j in range(_U(width)):
                 x = state[source + j]
                 if x != 0:
-                    for i in range(np.uint64(size)):
+                    for i in range(_U(size)):
                         state[to + i] += x * weights[w + i]
-                w += np.uint64(size)
+                w += _U(size)
         elif kind == Op.ROWS:
-            for i in range(np.uint64(size)):
+            for i in range(_U(size)):
                 total = _F(0)
-                for j in range(np.uint64(width)):
+                for j in range(_U(width)):
                     total += weights[w + j] * state[source + j]
                 state[to + i] += total
-                w += np.uint64(width)
+                w += _U(width)
         elif kind == Op.UNITS:
-            out, drawn = state[to:][:size], _draw(noise, random, trial, size)
-            shut, phases = state[ops[k, 6]], state[ops[k, 7] :]
-            _units(out, state[source:], tables[width], weights[w:], shut, phases, drawn)
+            _units(ops, k, weights, tables, noise, _draw(noise, random, trial, size), state)
         else:
             drawn = _draw(noise, random, trial, size)
-            for i in range(np.uint64(size)):
-                state[to + i] = weights[w] * drawn[i]
+            for i in range(_U(size)):
+                state[to + i] = weights[w] * noise[drawn + i]
 
 
 @_compiled  # type: ignore[untyped-decorator]

@@ -165,9 +165,9 @@ class Subject:
             if part not in self.saturated:
                 self.saturated.append(part)
                 message = (
-                    f"The part {part!r} saturates: its {self._gauged[i].role!r} neurons were driven "
-                    "past their range. Declare a greater load, length or range for it or for what "
-                    "feeds it. For a memory that is meant to saturate, give saturates=True."
+                    f"The part {part!r} saturates: its neurons were driven past their range. "
+                    "Declare a greater load, length or range for it or for what feeds it. "
+                    "For a memory that is meant to saturate, give saturates=True."
                 )
                 warnings.warn(message, SaturationWarning, stacklevel=4)
 

@@ -55,7 +55,9 @@ class Lowering:
                 self.graph.outputs[name] = self.graph.relay(self.flow(part), role="value")
         if model.rules:
             with self.graph.within(RULES, RULES):
-                self.graph.outputs[RULES] = self.graph.relay(self.truths.firing(), role="value")
+                self.graph.outputs[RULES] = self.graph.relay(
+                    self.truths.selection.firing, role="value"
+                )
         while self.pending:
             self.pending.popleft()()
 

@@ -1,27 +1,31 @@
 """From a model's memories, buffers and channels, and the writes to them, to circuits."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import partial, reduce
 from operator import or_
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from cogvsa.compiler import timing
 from cogvsa.compiler.circuits.choice import Choice, Latches
 from cogvsa.compiler.circuits.logic import gate
 from cogvsa.compiler.circuits.memory import ADDING, OVERSHOOT, Integrators
+from cogvsa.compiler.delays import delay
 from cogvsa.compiler.graph import FAST, GRADED, Flow, Node
 from cogvsa.compiler.ranges import radii
 from cogvsa.compiler.thresholds import SAME, cosines
 from cogvsa.errors import MismatchError
 from cogvsa.language import Buffer, Condition, Effect, Expression, Memory
-from cogvsa.language.conditions import Either
 from cogvsa.language.expressions import Constant, Dot
 from cogvsa.language.parts import Previous, Writable
 
 if TYPE_CHECKING:
     from cogvsa.compiler.lowering import Lowering
+
+
+def _either(conditions: Iterable[Condition]) -> Condition:
+    return reduce(or_, {condition.key: condition for condition in conditions}.values())
 
 
 class Stores:
@@ -54,14 +58,14 @@ class Stores:
         """The units of a buffer, or of its copy."""
         if term.key not in self._choices:
             part = term.store if isinstance(term, Previous) else term
-            assert isinstance(part, Buffer) and part.vocabulary is not None
+            assert isinstance(part, Buffer)
             with self._graph.within(term.key, part.name):
                 cells = Latches(
                     self._graph, "buffer" if term is part else "copy", len(part.vocabulary)
                 )
             wire = self._write_buffer if term is part else self._keep_copy
             self._lowering.pending.append(partial(wire, part, cells))
-            self._choices[term.key] = Choice(cells.held, part.vocabulary.vectors.astype(float))
+            self._choices[term.key] = Choice(cells.held, part.symbols)
         return self._choices[term.key]
 
     def _truth(self, condition: Condition) -> Flow:
@@ -79,7 +83,7 @@ class Stores:
             gates[key].append(write.gate)
         constants, routes = [], []
         for key, effect in effects.items():
-            opened = Either(tuple(gates[key]))
+            opened = _either(gates[key])
             if isinstance(effect.source, Constant) and effect.mode == "set":
                 constants.append((effect.source, opened))
             else:
@@ -96,7 +100,7 @@ class Stores:
         Otherwise the input's disappearance would be written too.
         """
         if self._lowering.writes.follows_input(source):
-            seconds = max(FAST, timing.delay(opened) / 3)
+            seconds = max(FAST, delay(opened) / 3)
             for _ in range(4):
                 source = source.filtered(seconds)
         return source
@@ -119,7 +123,7 @@ class Stores:
             if constants:
                 # The filter keeps the value up while the gate closes behind it.
                 offered = graph.relay(self._offered(constants, part.size), GRADED).output
-                cells.replace(offered, self._truth(~reduce(or_, (when for _, when in constants))))
+                cells.replace(offered, self._truth(~_either(when for _, when in constants)))
             for effect, opened in routes:
                 source, over = effect.source, effect.over
                 with graph.within(f"{part.key}/{effect.mode}/{source.key}"):
@@ -136,8 +140,7 @@ class Stores:
                     cells.integrate(lowering.flow(source), self._truth(~opened), over, radius)
 
     def _write_buffer(self, part: Buffer, cells: Latches) -> None:
-        assert part.vocabulary is not None
-        graph, symbols = self._graph, part.vocabulary.vectors
+        graph, symbols = self._graph, part.symbols
         with graph.within(part.key, part.name):
             constants, routes = self._routes(part)
             orders = Flow(np.zeros(len(symbols) + 1))
@@ -161,7 +164,7 @@ class Stores:
     def _keep_copy(self, part: Buffer | Memory, cells: Latches | Integrators) -> None:
         """The copy follows the store, and is frozen while a write reads it."""
         with self._graph.within(f"{part.key}/copy", part.name):
-            frozen = self._truth(Either(tuple(self._lowering.writes.freezes[part.name])))
+            frozen = self._truth(_either(self._lowering.writes.freezes[part.name]))
             if isinstance(cells, Latches):
                 cells.copy(self.choice(part).units, frozen)
             else:

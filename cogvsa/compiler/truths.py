@@ -1,17 +1,20 @@
 """From a model's conditions and rules to circuits."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from cogvsa.compiler import thresholds, timing
+from cogvsa.compiler import thresholds
 from cogvsa.compiler.circuits.choice import winner
 from cogvsa.compiler.circuits.logic import any_of, lasted, step
 from cogvsa.compiler.circuits.selection import Selection
+from cogvsa.compiler.delays import delay
 from cogvsa.compiler.graph import GRADED, Flow, concatenate
+from cogvsa.compiler.timing import SELECTION, timings
 from cogvsa.compiler.tunings import RAMP
 from cogvsa.compiler.writes import START
-from cogvsa.language import Condition, Expression, Memory
+from cogvsa.language import Condition, Expression
 from cogvsa.language import conditions as co
 from cogvsa.language.expressions import Constant, Dot
 from cogvsa.language.model import RULES
@@ -33,7 +36,6 @@ class Truths:
     def __init__(self, lowering: "Lowering") -> None:
         self._lowering, self._graph, self._ranges = lowering, lowering.graph, lowering.ranges
         self._made: dict[tuple[str, object], Flow] = {}
-        self._selection: Selection | None = None
 
     def of(self, condition: Condition, wanted: bool = True) -> Flow:
         if isinstance(condition, co.Not):
@@ -62,28 +64,20 @@ class Truths:
             self._made[key] = units
         return self._made[key]
 
-    def firing(self) -> Flow:
-        """For each rule, whether it is firing."""
-        if self._selection is None:
-            with self._graph.within(RULES, RULES):
-                self._selection = Selection(self._graph, len(self._lowering.model.rules))
-            self._lowering.pending.appendleft(self._connect_rules)
-        return self._selection.firing
+    @cached_property
+    def selection(self) -> Selection:
+        self._lowering.pending.appendleft(self._connect_rules)
+        with self._graph.within(RULES, RULES):
+            return Selection(self._graph, timings(self._lowering.model, self._lowering.writes))
 
     def _connect_rules(self) -> None:
-        model, writes = self._lowering.model, self._lowering.writes
-        # A memory's copy takes longer to catch up than a buffer's.
-        graded = any(isinstance(model.parts[name], Memory) for name in writes.freezes)
+        model = self._lowering.model
         # Until the first inputs have reached every condition, each negation looks true.
-        start = max(timing.delay(rule.when) for rule in model.rules) + timing.SELECTION
-        assert self._selection is not None
+        start = max(delay(rule.when) for rule in model.rules) + SELECTION
         with self._graph.within(RULES, RULES):
-            self._selection.connect(
+            self.selection.connect(
                 concatenate([self.of(rule.when) for rule in model.rules]),
-                self.of(~co.ALWAYS.lasted(start + START * bool(model.initial))),
-                [timing.firing_time(rule, model, writes) for rule in model.rules],
-                [timing.repeats(rule, writes) for rule in model.rules],
-                rest=0.05 if graded else 0.02,
+                self.of(co.ALWAYS.lasted(start + START * bool(model.initial))),
             )
 
     def _count(self, conditions: tuple[Condition, ...], wanted: bool) -> Flow:
@@ -115,7 +109,8 @@ class Truths:
                 return self._above(squared / (0.55 * ranges.strength(source)) ** 2 - 1, wanted)
             case co.Firing():
                 names = [rule.name for rule in lowering.model.rules]
-                return self._exactly(self.firing()[names.index(condition.rule)], wanted)
+                units = self.selection.writing if condition.writing else self.selection.firing
+                return self._exactly(units[names.index(condition.rule)], wanted)
         assert isinstance(condition, co.Lasted)
         if not wanted:
             return self._exactly(self.of(condition), wanted)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from statistics import NormalDist
 
 import nengo
@@ -12,6 +12,8 @@ from cogvsa.language.space import Array
 
 #: A unit's radius, in standard deviations of a pointer's components. 0.14% lie outside.
 SPREADS = 3.2
+#: A square gets this much more radius, since its rare large values are most of its output.
+HEADROOM = 1.2
 #: A step unit's output rises from 0 to 1 as its input goes from 0 to this.
 RAMP = 0.25
 
@@ -53,12 +55,9 @@ class Tuning:
         encoders = np.tile([1.0, -1.0][:sides], len(intercepts))
         return encoders, np.repeat(intercepts, sides), np.repeat(rates, sides)
 
-    def with_neurons(self, neurons: int) -> "Tuning":
-        return replace(self, neurons=neurons)
-
     @cached_property
-    def response(self) -> tuple[Array, Array, Array]:
-        """A grid of inputs, the unit's ideal output on it, and the size of its spike noise.
+    def response(self) -> tuple[Array, Array]:
+        """The unit's ideal output for inputs from -8 to 8, and the size of its spike noise.
 
         The output is the exact function as far as the decoders are solved, and past that it
         saturates as the neurons do. A regularly firing neuron's spike count is off by its phase,
@@ -78,7 +77,7 @@ class Tuning:
             decoders = solver(trained, self.function(self.points)[:, None])[0][:, 0]
             beyond += (actual - clipped) @ decoders / draws
             variance += (actual > 0) @ decoders**2 / 12 / draws
-        return grid, self.function(inside) + beyond, np.sqrt(variance)
+        return self.function(inside) + beyond, np.sqrt(variance)
 
 
 def _same(x: Array) -> Array:
@@ -98,15 +97,23 @@ LINEAR = Tuning("linear", _same, 32, (-0.7, 0.9, 1), np.concatenate((_BELL, _FLA
 #: Its decoding error is what makes a memory drift, so it is solved almost exactly.
 INTEGRATOR = replace(LINEAR, name="integrator", neurons=80, regularisation=0.005)
 #: Silent at zero, so an empty pointer costs no spikes and makes no noise.
-SQUARE = Tuning("square", np.square, 64, (0, 0.9, 1.3), 1.1 * _BELL, 0.02)
+SQUARE = Tuning(
+    "square",
+    np.square,
+    64,
+    (0, 0.9, 1.3),
+    np.append(_BELL / HEADROOM, np.linspace(-1, 1, 40)),
+    0.015,
+)
 #: The errors of many units average out in a sum, so each can be coarse.
-SUMMED_SQUARE = SQUARE.with_neurons(32)
+SUMMED_SQUARE = replace(SQUARE, neurons=32)
 MAGNITUDE = Tuning("magnitude", np.abs, 32, (0, 0.9, 2.5), _FLAT**3, 0.02)
 RECTIFIER = Tuning("rectifier", _positive, 32, (0, 0.9, 1.6), _evenly(300) ** 1.5, 0.03, False)
 #: Its neurons fire near their limit, so that the output is flat without cancelling decoders.
-STEP = Tuning("step", _step, 32, (0, 0.4, 1.5), 2.5 * _evenly(300) ** 1.5, 0.1, False, (410, 460))
+STEP = Tuning("step", _step, 32, (0, 0.4, 1.5), 4 * _evenly(300) ** 1.7, 0.1, False, (410, 460))
 
 
+@cache
 def lone(tuning: Tuning) -> Tuning:
     """For a number: it has no other components to average with, and is often at its limit."""
     return replace(tuning, neurons=4 * tuning.neurons, points=2 * _evenly(400) - 1)

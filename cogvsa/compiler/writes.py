@@ -2,24 +2,27 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from typing import Any
 
+from cogvsa.compiler.delays import can_glitch, delay
 from cogvsa.errors import InvalidValueError
 from cogvsa.language import Channel, Condition, Effect, Input, Model, Part, Rule
-from cogvsa.language.conditions import ALWAYS, Firing
+from cogvsa.language.conditions import ALWAYS, LONGEST_WAIT, SHORTEST_WAIT, Firing
 from cogvsa.language.effects import Gate
+from cogvsa.language.expressions import Constant
 from cogvsa.language.parts import Previous, Store
 from cogvsa.language.terms import Term
 
 #: Initial values are written in the first this many seconds of a trial.
 START = 0.06
+#: Seconds more until the copies of their old content have them too.
+_COPYING = 0.03
 
 
 @dataclass(frozen=True, eq=False)
 class Write:
     effect: Effect
     gate: Condition
-    #: The name of the part, or of the rule, that the write belongs to.
-    rule: str | None = None
 
 
 class Writes:
@@ -29,12 +32,16 @@ class Writes:
         self.to: dict[str, list[Write]] = defaultdict(list)
         #: For each store whose old content is read, the conditions under which it is.
         self.freezes: dict[str, list[Condition]] = defaultdict(list)
+        #: The rules that change what they read, and so take one step at each firing.
+        self.stepping: set[str] = set()
         self._routes: dict[str, list[Term]] = defaultdict(list)
         for gate in model.gates:
             for effect in gate.effects:
                 if isinstance(effect.target, Channel):
                     self._routes[effect.target.name] += (effect.source, gate.when)
-        for gate in (Gate(~ALWAYS.lasted(START), model.initial), *model.gates):
+        self._initialised = {effect.target.name for effect in model.initial}
+        self.to.update({e.target.name: [Write(e, ~ALWAYS.lasted(START))] for e in model.initial})
+        for gate in model.gates:
             self._collect(gate)
 
     def reads(self, term: Term) -> dict[str, Part]:
@@ -51,14 +58,22 @@ class Writes:
     def follows_input(self, term: Term) -> bool:
         return any(isinstance(part, Input) for part in self.reads(term).values())
 
+    def _steady(self, gate: Gate) -> Condition:
+        """The condition of a gate to a store, which would keep the result of any false start."""
+        opened = gate.when
+        if can_glitch(opened):
+            opened = opened.lasted(min(max(delay(opened), SHORTEST_WAIT), LONGEST_WAIT))
+        terms = [gate.when, *(term for e in gate.effects for term in (e.target, e.source))]
+        if any(self._initialised & self.reads(term).keys() for term in terms):
+            opened &= ALWAYS.lasted(START + _COPYING)
+        return opened
+
     def _collect(self, gate: Gate) -> None:
-        rule = gate.name if isinstance(gate, Rule) else None
-        opened = gate.when if rule is None else Firing(rule)
-        stores = [effect for effect in gate.effects if isinstance(effect.target, Store)]
-        replaced = {effect.target.name for effect in stores if effect.mode == "set"}
+        stored = [effect for effect in gate.effects if isinstance(effect.target, Store)]
+        replaced = {effect.target.name for effect in stored if effect.mode == "set"}
         effects = [
-            replace(effect, source=_before(effect.source, replaced))  # type: ignore[arg-type]
-            if effect.mode == "set"
+            replace(effect, source=_before(effect.source, replaced))
+            if effect in stored and effect.mode == "set"
             else effect
             for effect in gate.effects
         ]
@@ -68,16 +83,26 @@ class Writes:
                 f"{min(old)!r} is set from its own content all the time, so it has no old value. "
                 "Use model.when with a condition, or integrate."
             )
-        for name in old:
-            self.freezes[name].append(opened)
-        # A rule stays selected for a while after its condition fails. If it cannot have ended the
-        # condition itself, the world did, and what the world shows next must not get through.
-        ends_itself = any(effect.target.name in self.reads(gate.when) for effect in stores)
+        if isinstance(gate, Rule) and (old or replaced & self.reads(gate.when).keys()):
+            self.stepping.add(gate.name)
         for effect in effects:
-            guarded = rule and not (old or ends_itself) and self.follows_input(effect.source)
-            self.to[effect.target.name].append(
-                Write(effect, opened & gate.when if guarded else opened, rule)
-            )
+            opened = self._opening(gate, effect)
+            self.to[effect.target.name].append(Write(effect, opened))
+            for name in old_content(effect):
+                self.freezes[name].append(opened)
+
+    def _opening(self, gate: Gate, effect: Effect) -> Condition:
+        stored = isinstance(effect.target, Store)
+        if not isinstance(gate, Rule):
+            return self._steady(gate) if stored else gate.when
+        if gate.name in self.stepping:
+            # The value is taken at the start, before the world can answer the rule's other effects.
+            routed = stored and effect.mode == "set" and not isinstance(effect.source, Constant)
+            return Firing(gate.name, writing=routed)
+        # A rule stays selected for a while after the world has ended its condition, and what the
+        # world shows next must not get through.
+        fired = Firing(gate.name)
+        return fired & gate.when if self.follows_input(effect.source) else fired
 
 
 def old_content(effect: Effect) -> set[str]:
@@ -85,7 +110,7 @@ def old_content(effect: Effect) -> set[str]:
     return {term.store.name for term in effect.source.walk() if isinstance(term, Previous)}
 
 
-def _before(term: Term, stores: set[str]) -> Term:
+def _before(term: Any, stores: set[str]) -> Any:
     if isinstance(term, Store) and term.name in stores:
         return Previous(term.space, term)
     if any(isinstance(each, Store) and each.name in stores for each in term.walk()):

@@ -124,6 +124,8 @@ class Firing(Condition):
     """The basal ganglia have selected the rule of this name."""
 
     rule: str
+    #: True only in the first part of the firing, in which its values are written.
+    writing: bool = False
 
     def __str__(self) -> str:
         return f"firing({self.rule!r})"

@@ -330,13 +330,13 @@ class Applied(Expression):
     fingerprint: Array = field(init=False)
 
     def __post_init__(self) -> None:
-        super().__post_init__()
         grid = np.geomspace(1e-3, 1e3, 500)
         with np.errstate(all="ignore"):
             values = np.asarray(self.function(np.concatenate((-grid, grid))), dtype=float)
         if values.shape != (2 * len(grid),):
             raise InvalidValueError(f"`{self}` must return one number for each in an array.")
-        object.__setattr__(self, "fingerprint", values.astype(np.float32))
+        object.__setattr__(self, "fingerprint", values)
+        super().__post_init__()
 
     def __str__(self) -> str:
         return f"{self.source}.apply({getattr(self.function, '__name__', 'function')})"

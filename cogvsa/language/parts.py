@@ -133,6 +133,12 @@ class Buffer(Store):
     kind = "buffer"
 
     @property
+    def symbols(self) -> Array:
+        """The vectors that it can hold, of shape (symbols, D)."""
+        assert self.vocabulary is not None
+        return self.vocabulary.vectors.astype(float)
+
+    @property
     def discrete(self) -> bool:
         return True
 

@@ -43,11 +43,13 @@ theory = Theory(
     "working-memory",
     "Items bound to positions, held in a primacy store and a recency store",
     (
-        Parameter("attention", 0.48, 0.1, 0.9, "share of attention left after each word"),
-        Parameter("displacement", 0.69, 0, 1, "share of the primacy store lost to full attention"),
-        Parameter("retention", 0.82, 0.3, 0.95, "share of the recency store kept at each word"),
-        Parameter("recency", 0.66, 0, 1.5, "weight of the recency store at recall"),
-        Parameter("threshold", 0.6, 0.05, 1.2, "least evidence for a response"),
+        Parameter("attention", 0.4858, 0.1, 0.9, "share of attention left after each word"),
+        Parameter(
+            "displacement", 0.6042, 0, 1, "share of the primacy store lost to full attention"
+        ),
+        Parameter("retention", 0.828, 0.3, 0.95, "share of the recency store kept at each word"),
+        Parameter("recency", 0.7322, 0, 1.5, "weight of the recency store at recall"),
+        Parameter("threshold", 0.6305, 0.05, 1.2, "least evidence for a response"),
         Parameter("dimensions", 64, 16, 512, "of every pointer", free=False, integer=True),
     ),
     {SerialRecall: build},

@@ -10,7 +10,7 @@ from cogvsa.compiler.ranges import limit, radii
 from cogvsa.compiler.tunings import LINEAR, RAMP, STEP, lone
 
 #: A step unit takes this many seconds, beyond its synapse, to reach its first spikes.
-_LAG = 0.001
+_LAG = 0.0014
 #: The longest stage of a timer, in seconds. A break much shorter than a stage goes unnoticed.
 _STAGE = 0.03
 
@@ -49,8 +49,8 @@ def chain(graph: Graph, running: Flow, stopped: Flow, stages: int, seconds: floa
     """Truth values that turn on one after another, `seconds` apart, and all off at a stop."""
     units = steps(graph, "timer", stages)
     before = np.eye(stages, k=-1) @ units.output + np.eye(stages, 1) @ running
-    graph.connect(2 * before - 1, units, (seconds - _LAG) / math.log(2))
-    graph.connect(-3 * stopped.repeat(stages), units, FAST)
+    graph.connect(3 * before - 1.5, units, (seconds - _LAG) / math.log(2))
+    graph.connect(-4 * stopped.repeat(stages), units, FAST)
     return units.output
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from cogvsa.compiler.graph import GRADED, Flow, Graph
 from cogvsa.compiler.ranges import limit, radii
-from cogvsa.compiler.tunings import SQUARE, SUMMED_SQUARE, Tuning, lone
+from cogvsa.compiler.tunings import HEADROOM, SQUARE, SUMMED_SQUARE, Tuning, lone
 from cogvsa.language.space import Array
 from cogvsa.vectors import Products
 
@@ -29,7 +29,7 @@ def multiply(graph: Graph, a: Operand, b: Operand, tuning: Tuning = SQUARE) -> F
     # A number spends its time anywhere in its range, but most components are far inside theirs.
     radius_a *= 2 if a.flow.size < size else 1
     x, y = a.samples / radius_a, b.samples / radius_b
-    radius = np.maximum(radii(x + y), radii(x - y))
+    radius = np.maximum(radii(x + y), radii(x - y)) * (HEADROOM if size > 1 else 1)
     if a.flow.size < size:
         radius = np.minimum(radius, 1.3)
     first = graph.relay(a.flow / radius_a, role="factor").output
@@ -68,7 +68,7 @@ def dot(graph: Graph, a: Operand, b: Operand) -> Flow:
 
 
 def squared_length(graph: Graph, a: Operand) -> Flow:
-    radius = radii(a.samples)
+    radius = radii(a.samples) * HEADROOM
     units = graph.population("square", a.flow.size, SUMMED_SQUARE, limit=limit(a.samples / radius))
     graph.connect(a.flow / radius, units, GRADED)
     return (units.output * radius**2).total()

@@ -4,14 +4,15 @@ The basal ganglia are those of Gurney, Prescott & Redgrave (2001), as Stewart, C
 (2010) put them into spiking neurons, with one more channel that wins when no rule matches.
 """
 
-import math
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from nengo.networks.actionselection import Weights
 
 from cogvsa.compiler.circuits.logic import chain, step, steps
-from cogvsa.compiler.graph import FAST, Flow, Graph, concatenate
+from cogvsa.compiler.graph import FAST, GRADED, Flow, Graph, concatenate
 from cogvsa.compiler.tunings import RECTIFIER
 
 AMPA, GABA = 0.002, 0.008
@@ -20,53 +21,61 @@ _IDLE = 0.6
 #: The output to the thalamus is 0 for the winner and at least 0.4 for the rest.
 _RELEASE = 0.2
 _RADIUS = 1.5
+_NUCLEUS = replace(RECTIFIER, neurons=48)
 #: Seconds between the taps of the timer that ends a firing.
 _TAP = 0.01
 
 
+class Timing(NamedTuple):
+    """How one rule fires; times are in seconds from its start."""
+
+    writing: float
+    #: It fires for this long, whatever its condition does meanwhile.
+    firing: float
+    #: Whether it then stops, and competes afresh. If not, it goes on for as long as it wins.
+    stepping: bool
+
+
 class Selection:
-    """Which rule is firing, as truth values. Made first, since effects and conditions loop."""
+    """Which rule is firing, and which is writing. Made first, as effects and conditions loop."""
 
-    def __init__(self, graph: Graph, rules: int) -> None:
+    def __init__(self, graph: Graph, timings: Sequence[Timing]) -> None:
         self.graph = graph
-        self._units = steps(graph, "firing", rules)
-        self.firing = self._units.output
+        self._writes, self._fires, self._stepping = np.array(timings).T
+        roles = ("hold", "sustain", "writing")
+        self._hold, self._sustain, self._writing = (steps(graph, r, len(timings)) for r in roles)
+        self.writing = self._writing.output
+        self.firing = self._hold.output * self._stepping + self._sustain.output * (
+            1 - self._stepping
+        )
 
-    def connect(
-        self,
-        matches: Flow,
-        waiting: Flow,
-        times: Sequence[float],
-        repeating: Sequence[bool],
-        rest: float,
-    ) -> None:
-        """Fire the first rule that `matches`, unless `waiting`.
-
-        A rule fires for at least its entry in `times`, whatever its condition does meanwhile, and
-        then for as long as it still wins. One that is `repeating` stops on time, and nothing fires
-        for `rest` seconds, while the copies of the old contents catch up.
-        """
-        graph, firing, n = self.graph, self.firing, self.firing.size
+    def connect(self, matches: Flow, ready: Flow) -> None:
+        """Fire the first rule that `matches`, once `ready`."""
+        graph, hold, n = self.graph, self._hold.output, matches.size
         # Lateral inhibition in the striatum, from each rule to the later ones, settles ties.
         utilities = (np.eye(n) - np.tri(n, k=-1)) @ graph.relay(matches, role="matches").output
         output = _basal_ganglia(graph, concatenate([utilities, Flow(np.array([_IDLE]))]))
-        selected = step(graph, "thalamus", 1 - np.eye(n, n + 1) @ output / _RELEASE, GABA)
+        inhibition = graph.relay(np.eye(n, n + 1) @ output / _RELEASE, role="output").output
+        # Without `ready`, the thalamus would be free until the basal ganglia's first spikes.
+        selected = step(graph, "thalamus", 2 * ready.repeat(n) - 1 - inhibition, GABA)
 
-        busy = graph.relay(firing.total(), role="busy").output
-        taps = np.array([max(1, math.ceil(time / _TAP - 0.01)) for time in times])
-        timer = chain(graph, busy, step(graph, "idle", 1 - 2 * busy, AMPA), taps.max(), _TAP)
-        stepping = np.array(repeating, dtype=float)
-        due = np.eye(taps.max())[taps - 1] @ timer
-
+        written, fired = (np.ceil(t / _TAP - 0.01).astype(int) for t in (self._writes, self._fires))
+        holding = graph.relay(hold.total(), role="pool").output
+        timer = chain(graph, holding, step(graph, "idle", 1 - 2 * holding), fired.max(), _TAP)
+        taps = np.eye(timer.size)
+        # No rule starts until the timer is clear, or it would inherit some of the last one's time.
+        # Nor may one that has just lost start again on the thalamus's last spikes.
         blocked = steps(graph, "blocked", 1)
-        graph.connect(2 * (busy + waiting) - 1, blocked, FAST)
-        if stepping.any():
-            graph.connect(3 * (stepping[None] @ firing), blocked, rest / math.log(3))
+        graph.connect(3 * (holding + timer[0]) - 1, blocked, FAST)
+        graph.connect(4 * (self._sustain.output * (1 - self._stepping)).total(), blocked, GRADED)
 
-        # Selected and free to start: 1. Firing: 1, or 3 while selected. Due takes away 2, or 5.
-        others = busy.repeat(n) - firing
-        drive = 2 * selected + 4 * firing - 2 * blocked.output.repeat(n) - 4 * others - 1
-        graph.connect(drive - due * (2 + 3 * stepping), self._units, FAST)
+        # Each weight outdoes those before it by a wide margin, so spike noise decides nothing.
+        start = 2 * selected - 2 * blocked.output.repeat(n) - 1
+        rivals, due = holding.repeat(n) - hold, taps[fired - 1] @ timer
+        graph.connect(start + 7 * hold - 9 * rivals - 14 * due, self._hold, FAST)
+        graph.connect(3 * hold - 5 * (taps[written - 1] @ timer) - 1, self._writing, FAST)
+        graph.connect(14 * hold + 3 * self._sustain.output - 1, self._sustain, FAST)
+        graph.connect(-1.7 * inhibition, self._sustain, GABA)
 
 
 def _basal_ganglia(graph: Graph, utilities: Flow) -> Flow:
@@ -78,9 +87,7 @@ def _basal_ganglia(graph: Graph, utilities: Flow) -> Flow:
         "external pallidum",
         "internal pallidum",
     )
-    d1, d2, stn, gpe, gpi = (
-        graph.population(name, n, RECTIFIER.with_neurons(48)) for name in nuclei
-    )
+    d1, d2, stn, gpe, gpi = (graph.population(name, n, _NUCLEUS) for name in nuclei)
     cortex = graph.relay(utilities / _RADIUS, role="utilities").output
     graph.connect(cortex * (w.ws * (1 + w.lg)) - w.e / _RADIUS, d1, AMPA)
     graph.connect(cortex * (w.ws * (1 - w.le)) - w.e / _RADIUS, d2, AMPA)

@@ -1,0 +1,120 @@
+from itertools import pairwise
+from string import ascii_lowercase
+
+import numpy as np
+import pytest
+
+from cogvsa import Model, Step
+
+LETTERS = list(ascii_lowercase)
+
+
+def fired(recording):
+    return [firing.rule for firing in recording.firings]
+
+
+@pytest.mark.parametrize("kind", ["buffer", "memory"])
+def test_a_sequence_among_fifty_rules(run, kind):
+    names = [str(i) for i in range(51)]
+    m = Model(32)
+    state = getattr(m, kind)("state", names, initial="24")
+    for name, following in pairwise(names):
+        m.rule(name, state.matches(name), state.set(following))
+    recording = run(m, Step(2.6))
+    assert fired(recording) == names[24:50]
+    assert recording.symbol("state") == "50"
+
+
+def test_one_rule_takes_one_step_at_each_firing(run):
+    m = Model(64)
+    base, step = m.vocabulary(["base", "step"], unitary=True).pointers
+    count = m.memory("count", initial=base)
+    m.rule("count", ~count.matches(base * step**5), count.set(count * step))
+    recording = run(m, Step(1.2))
+    assert fired(recording) == ["count"] * 5
+    assert recording.value("count").similarity(base * step**5) > 0.9
+
+
+def test_nothing_fires_without_a_match_and_no_route_leaks(run):
+    m = Model(32)
+    task, x = m.input("task", ["left", "right", "other"]), m.input("x", LETTERS[:5])
+    for side in ("left", "right"):
+        m.rule(side, task.matches(side), m.channel(side, LETTERS[:5]).set(x))
+    steps = [Step(0.3, x="a"), Step(0.5, task="left", x="b"), Step(0.3, task="other", x="c")]
+    recording = run(m, *steps)
+    assert fired(recording) == ["left"]
+    assert recording.symbol("left", 0.8) == "b"
+    assert np.abs(recording["right"][6:]).max() < 0.01
+    assert np.abs(recording["left"][6:60]).max() < 0.01
+    assert recording.value("left").length < 0.01
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "expected"),
+    [
+        ("x", "x", "both"),
+        ("x", "y", "first only"),
+        ("y", "y", "same"),
+        ("y", "z", "either"),
+        ("y", None, None),
+    ],
+)
+@pytest.mark.parametrize("run", [("ideal", 0), ("spiking", 0)], indirect=True, ids=str)
+def test_and_or_not_and_priority(run, a, b, expected):
+    m = Model(32)
+    first, second = m.input("a", list("xyz")), m.input("b", list("xyz"))
+    m.rule("both", first.matches("x") & second.matches("x"))
+    m.rule("first only", first.matches("x") & ~second.matches("x"))
+    m.rule("same", first.matches(second))
+    m.rule("either", first.matches("z") | second.matches("z"))
+    assert fired(run(m, Step(0.4, a=a, b=b))) == [expected] * bool(expected)
+
+
+@pytest.mark.parametrize("kind", ["buffer", "memory"])
+def test_rules_route_compare_and_clear(run, kind):
+    m = Model(32)
+    state = m.buffer("state", ["copy", "test", "same", "different"], initial="copy")
+    first = getattr(m, kind)("first", LETTERS[:8], initial="a")
+    second = getattr(m, kind)("second", LETTERS[:8], initial="b")
+    m.rule(
+        "copy",
+        state.matches("copy") & ~first.matches(second),
+        [second.set(first), state.set("test")],
+    )
+    m.rule(
+        "same", state.matches("test") & first.matches(second), [first.clear(), state.set("same")]
+    )
+    m.rule("different", state.matches("test"), state.set("different"))
+    recording = run(m, Step(0.6))
+    assert fired(recording) == ["copy", "same"]
+    assert [recording.symbol(name) for name in ("first", "second")] == [None, "a"]
+    assert recording.value("first").length < 0.15
+
+
+@pytest.mark.parametrize("kind", ["buffer", "memory"])
+def test_a_routed_value_survives_the_end_of_its_input(run, kind):
+    m = Model(32)
+    task, x = m.input("task", ["store"]), m.input("x", LETTERS[:5])
+    m.rule("store", task.matches("store"), getattr(m, kind)("held", LETTERS[:5]).set(x))
+    held = run(m, Step(0.3, task="store", x="c"), Step(0.2, x="d")).similarity("held").iloc[-1]
+    assert held["c"] == pytest.approx(1, abs=0.12)
+
+
+def test_question_answering(run):
+    m = Model(128)
+    colours, shapes = m.vocabulary(["red", "blue", "green"]), m.vocabulary(["square", "circle"])
+    seen, cue = m.input("seen", colours * shapes), m.input("cue", colours | shapes)
+    task = m.input("task", ["learn", "ask"])
+    scene = m.memory("scene", decay=3.0)
+    answer = m.cleanup("answer", among=colours | shapes)
+    m.rule("store", when=task.matches("learn"), do=scene.add(seen))
+    m.rule("reply", when=task.matches("ask"), do=answer.set(scene * ~cue))
+    study = [Step(0.3, task="learn", seen=pair) for pair in ("red * square", "blue * circle")]
+    recording = run(m, *study, *(Step(0.3, task="ask", cue=c) for c in ("red", "circle", "green")))
+    assert [recording.symbol("answer", at) for at in (0.6, 0.9, 1.2, 1.5)] == [
+        None,
+        "square",
+        "blue",
+        None,
+    ]
+    assert fired(recording) == ["store", "reply"]
