@@ -92,12 +92,8 @@ def main():
     kept = options.baselines
     baselines = json.loads(kept.read_text()) if kept and kept.exists() else {}
     backends = [name for name in ("nengo", "nengo_ocl") if importlib.util.find_spec(name)]
-    print(
-        f"Seconds to build, and per simulated second. In brackets: against {' / '.join(backends)}.\n"
-    )
-    print(
-        f"| Network | Neurons | Build | One trial | Each of {TRIALS} trials | Peak MB | Difference |"
-    )
+    print(f"Seconds to build and per simulated second; speed-ups over {' / '.join(backends)}.\n")
+    print(f"| Network | Neurons | Build | One trial | Each of {TRIALS} | Peak MB | Difference |")
     print("|---|" + "---:|" * 6)
     for name in options.networks or NETWORKS:
         keys = {} if name in ENGINE_ONLY else {f"{name} on {peer}": peer for peer in backends}

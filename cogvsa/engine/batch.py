@@ -91,9 +91,9 @@ class Batch:
             self._advance(self._shared and count * self._step_cost > 5e4)
             if fault := frame.item(Frame.FAULT):
                 raise SimulationError(
-                    f"The simulation met a non-finite value at t = {fault * self._dt:g} s. Look for "
-                    "a process that returns NaN or infinity, an unstable loop or too high a "
-                    "learning rate."
+                    f"The simulation met a non-finite value at t = {fault * self._dt:g} s. "
+                    "Look for a process that returns NaN or infinity, an unstable loop or too "
+                    "high a learning rate."
                 )
             if report is not None:
                 report(count)

@@ -14,8 +14,26 @@ _IMMUTABLE = (int, float, complex, str, bytes, range, slice, types.NoneType, np.
 _REBINDING = {"STORE_GLOBAL", "DELETE_GLOBAL", "STORE_ATTR", "DELETE_ATTR", "IMPORT_NAME"}
 _ITEM_WRITES = {"STORE_SUBSCR", "STORE_SLICE", "DELETE_SUBSCR"}
 _MUTATORS = frozenset(
-    "add append at clear copyto extend fill insert next pop popitem put remove reverse setdefault "
-    "setattr sort update".split()
+    [
+        "add",
+        "append",
+        "at",
+        "clear",
+        "copyto",
+        "extend",
+        "fill",
+        "insert",
+        "next",
+        "pop",
+        "popitem",
+        "put",
+        "remove",
+        "reverse",
+        "setdefault",
+        "setattr",
+        "sort",
+        "update",
+    ]
 )
 _RANDOM = frozenset({"random", "rvs"})
 _PURE_MODULES = {"builtins", "cmath", "math", "numpy", "operator", "scipy"}

@@ -194,7 +194,7 @@ def _function_step(op: SimPyFunc, function: Callable[..., Any], signals: Signals
             result = function() if x is None else function(x.copy())
         else:
             result = function(t.item()) if x is None else function(t.item(), x.copy())
-        if flat is None:
+        if output is None or flat is None:
             return
         try:
             if isinstance(result, str):

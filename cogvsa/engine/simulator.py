@@ -20,7 +20,7 @@ from numpy.typing import ArrayLike
 from ..errors import InvalidValueError, MismatchError
 from ..seeds import derive_seed
 from .batch import Batch
-from .build import build_model, quiet_machine
+from .building import build_model, quiet_machine
 from .feeding import apply_feed, check_inputs
 from .host import Signals, check_batch
 from .kernels.tables import SEED, Frame
@@ -155,7 +155,7 @@ class Simulator:
 
     @property
     def signals(self) -> Signals:
-        """Learned weights, neuron states and the signals of Python operators, in the first trial."""
+        """The first trial's learned weights, neuron states and signals of Python operators."""
         batch = self._running("show signals")
         signals: Signals = batch.host.signals[batch.slots[0]]
         return signals

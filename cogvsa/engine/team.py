@@ -57,7 +57,7 @@ def schedule(plan: Plan, pauses: list[bool], trials: int, threads: int) -> tuple
 def _split(costs: Array, start: int, stop: int, trials: int, threads: int) -> list[Chunk]:
     work = np.cumsum(costs[start:stop]) * trials
     worth = int(work[-1] // _WORTH_SHARING) if stop > start else 0
-    if worth < 2:
+    if min(worth, threads) < 2:
         return []
     each = min(_CHUNKS_PER_THREAD, max(worth // (2 * threads), 1))
     count = min(each * threads, worth, MAX_CHUNKS)

@@ -77,11 +77,12 @@ ints_at = _pointer_from_address(INTS, ir.IntType(32))
 words_at = _pointer_from_address(WORDS, ir.IntType(64))
 
 
-def shifted(builder: Any, pointer: Any, count: Any) -> Any:
-    """The pointer `count` elements further on."""
+def _shift(builder: Any, pointer: Any, count: Any) -> Any:
     return builder.gep(pointer, [count])
 
 
+#: `shifted(pointer, count)` is the pointer `count` elements further on.
+shifted: Emitter = _shift
 for _type in (SINGLES, DOUBLES, INTS, WORDS):
     define(shifted, _type(_type, types.int64), shifted)
 

@@ -12,6 +12,7 @@ from ..kernels.tables import INSTRUCTION_SIZE, ONE, Code, Neuron
 from .draft import At, Draft, HostCall, Instruction, padded
 from .graph import Array, Graph, Role, Unit, as_array
 from .operators import Lowering
+from .packing import Packer
 from .populations import Population
 from .rows import row_instructions
 
@@ -72,7 +73,7 @@ def make_plan(model: Model, fed: list[Signal]) -> Plan:
     costs = np.repeat([1, 0], [len(populations.units), len(others)])
     _, depths = graph.depths([*populations.units, *others], 0, costs)
     graph.fold()
-    lowering.add_host_calls(populations.pack(depths[: len(populations.units)]))
+    lowering.add_host_calls(Packer(draft).pack(populations.units, depths[: len(populations.units)]))
     graph.fold()
 
     graph.matrix.sort_indices()

@@ -47,7 +47,7 @@ def as_array(elements: Elements) -> Array:
 def spread(starts: Array, sizes: Array) -> Array:
     """The ranges of these starts and sizes, one after another."""
     ends = np.cumsum(sizes)
-    return np.arange(sizes.sum()) + np.repeat(starts - ends + sizes, sizes)
+    return np.asarray(np.arange(sizes.sum()) + np.repeat(starts - ends + sizes, sizes))
 
 
 def proportional_rows(matrix: Any, labels: Array | None = None) -> tuple[Array, Array]:

@@ -13,7 +13,7 @@ _PART = 16384  # weights in one instruction
 
 
 def lower_rule(op: Operator, weights: Signal, draft: Draft) -> None:
-    """Nengo adds to `weights` the change from the previous step, so the rule's inputs are delayed."""
+    """Nengo applies the change from the previous step, so the rule's inputs are delayed."""
 
     def delayed(signal: Signal) -> range:
         state, drive = draft.graph.add_states(signal.size, 0.0, Role.PINNED_STATE)
