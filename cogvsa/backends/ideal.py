@@ -117,7 +117,9 @@ class Program:
 
     def _units(self, units: Population, inhibitor: int, lost: float) -> None:
         table = self._tunings.setdefault(units.tuning, len(self._tunings))
-        gains = np.array([1 - lost, math.sqrt(1 - lost) / self._dt, INHIBITION])
+        # A coarse step lets more noise through a synapse than continuous time does.
+        noisiness = math.sqrt((1 - lost) * (1 - self._dt / (2 * READOUT))) / self._dt
+        gains = np.array([1 - lost, noisiness, INHIBITION])
         phases = self._place(2 * units.size)
         self._emit(
             Op.UNITS,

@@ -98,6 +98,8 @@ class Theory:
     refits
         By experiment name, the few values that were fitted again for its materials and
         people. In that experiment only these are free; an empty mapping makes it a prediction.
+    unlimited
+        Values that lift the fitted human limits, for solving a user's own problem.
     """
 
     name: str
@@ -105,6 +107,7 @@ class Theory:
     parameters: Sequence[Parameter]
     builders: Mapping[type[Task], Callable[[Any, Parameters, int], Model]]
     refits: Mapping[str, Parameters] = field(default_factory=dict)
+    unlimited: Parameters = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         names = [parameter.name for parameter in self.parameters]

@@ -16,6 +16,7 @@ from cogvsa.vectors.symbols import draw_symbols, orthogonalise, spell
 
 #: Similarities that a cleanup holds at once, however many queries and names there are.
 _SCORES_AT_ONCE = 1 << 24
+_MOST_PAIRS = 1_000_000
 
 
 class Match(NamedTuple):
@@ -44,6 +45,9 @@ class Vocabulary:
         Turn at most D symbols until they are exactly orthogonal. Each then depends on the whole
         set of names, and in map and fhrr its components are only near magnitude 1.
     """
+
+    #: The symbols that a product of vocabularies was made from.
+    _factors: "Vocabulary | None" = None
 
     def __init__(
         self,
@@ -143,6 +147,23 @@ class Vocabulary:
         batch = Pointer.from_stored(stored, self.algebra, self.dimensions)
         return Vocabulary.from_batch((*self.names, *added), batch)
 
+    def __mul__(self, other: "Vocabulary") -> "Vocabulary":
+        """Every symbol of this bound to every one of `other`, with names like ``red * square``.
+
+        `parse` knows the symbols of both factors too.
+        """
+        if not isinstance(other, Vocabulary):
+            return NotImplemented
+        if len(self) * len(other) > _MOST_PAIRS:
+            raise InvalidValueError(
+                f"{len(self):,} by {len(other):,} symbols make more than {_MOST_PAIRS:,} pairs."
+            )
+        pairs = self._pointers.reshape(len(self), 1) * other._pointers
+        names = [f"{first} * {second}" for first in self for second in other]
+        product = Vocabulary.from_batch(names, pairs.reshape(len(names)))
+        product._factors = (self._factors or self) | (other._factors or other)
+        return product
+
     def subset(self, names: Iterable[str]) -> "Vocabulary":
         """These names only, in the order given."""
         chosen = _number(names)
@@ -153,7 +174,7 @@ class Vocabulary:
         # Imported on use, because building the parser takes longer than importing this package.
         from cogvsa.vectors.expressions import evaluate_pointer
 
-        return evaluate_pointer(text, self.__getitem__)
+        return evaluate_pointer(text, (self._factors or self).__getitem__)
 
     @cached_property
     def _index(self) -> Array:
