@@ -12,6 +12,7 @@ import typer
 
 from cogvsa.cli.calc import calc
 from cogvsa.cli.experiments import fit, list_, run
+from cogvsa.cli.hanoi import hanoi
 from cogvsa.errors import CogvsaError
 
 app = typer.Typer(
@@ -25,6 +26,7 @@ app.command("list")(list_)
 app.command()(run)
 app.command()(fit)
 app.command()(calc)
+app.command()(hanoi)
 
 
 def _print_version(asked: bool) -> None:

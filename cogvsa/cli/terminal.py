@@ -54,6 +54,18 @@ def progress(label: str) -> Iterator[Callable[[int, int], None]]:
         yield update
 
 
+@contextmanager
+def working(label: str) -> Iterator[None]:
+    """A spinner on a terminal, for work whose length is not known."""
+    columns = SpinnerColumn(), TextColumn(label, markup=False), TimeElapsedColumn()
+    console = _console(stderr=True)
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        bar.add_task(label, total=None)
+        yield
+
+
 def print_catalogue(experiments: Collection[Experiment[Any]], models: Collection[Theory]) -> None:
     """Print the experiments, then each model with its parameters."""
     console = _console()

@@ -128,12 +128,14 @@ class Flow:
     def __rsub__(self, other: Array | float) -> "Flow":
         return -self + other
 
-    def __rmatmul__(self, matrix: Array) -> "Flow":
+    def through(self, matrix: Array) -> "Flow":
         terms = {
             node: matrix * weights if weights.ndim == 1 else matrix @ weights
             for node, weights in self.terms.items()
         }
         return Flow(matrix @ self.offset, terms)
+
+    __rmatmul__ = through
 
     def __getitem__(self, row: int) -> "Flow":
         return np.eye(1, self.size, row % self.size) @ self
@@ -224,4 +226,4 @@ class Graph:
             return flow * np.diag(matrix)
         folded = len(matrix) * sum(node.size for node in flow.terms)
         apart = matrix.size + sum(weights.size for weights in flow.terms.values())
-        return matrix @ (flow if folded <= apart else self.relay(flow).output)
+        return (flow if folded <= apart else self.relay(flow).output).through(matrix)

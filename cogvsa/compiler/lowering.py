@@ -121,7 +121,7 @@ class Lowering:
             case ex.Scaled():
                 return self.flow(term.source) * term.factor
             case ex.Product(source=ex.Constant(value=pointer)):
-                return pointer[:, None] @ self.flow(term.factor)
+                return self.flow(term.factor).through(pointer[:, None])
             case ex.Product():
                 return product.multiply(graph, operand(term.factor), operand(term.source))
             case ex.Bind():

@@ -23,6 +23,8 @@ SAMPLES = 128
 ROUNDS = 32
 #: A memory that is added to, and declares no load, has room for this many pointers.
 DEFAULT_LOAD = 4
+#: Thresholds on a leaky memory are set for a symbol that has faded to this share.
+_FADED = 0.7
 
 
 class Ranges:
@@ -213,7 +215,8 @@ class Ranges:
 
     def _written_strength(self, part: Part) -> float:
         sources = [write.effect.source for write in self.writes.to[part.name]]
-        return min(map(self._strength, sources), default=1.0)
+        fades = isinstance(part, Memory) and part.decay is not None
+        return min(map(self._strength, sources), default=1.0) * (_FADED if fades else 1.0)
 
     def _strength(self, term: Expression) -> float:
         """Infinite where it is empty, is noise, or is not known yet."""
@@ -260,4 +263,5 @@ def limit(rows: Array) -> float:
     if rows.shape[1] == 1:
         return 1.1
     # The margin is for spike noise, which is large against the mean of a few units.
-    return (1.3 + 2 / rows.shape[1]) * max(1 / SPREADS, np.sqrt(np.mean(rows**2, axis=1)).max())
+    largest = float(np.sqrt(np.mean(rows**2, axis=1)).max())
+    return (1.3 + 2 / len(rows.T)) * max(1 / SPREADS, largest)

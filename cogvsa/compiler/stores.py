@@ -61,7 +61,7 @@ class Stores:
             assert isinstance(part, Buffer)
             with self._graph.within(term.key, part.name):
                 cells = Latches(
-                    self._graph, "buffer" if term is part else "copy", len(part.vocabulary)
+                    self._graph, "buffer" if term is part else "copy", len(part.symbols)
                 )
             wire = self._write_buffer if term is part else self._keep_copy
             self._lowering.pending.append(partial(wire, part, cells))
@@ -151,7 +151,7 @@ class Stores:
                         f"The buffer {part.name!r} holds one of its own symbols, so it cannot be "
                         f"set to {source}. Use a memory for any other pointer."
                     )
-                row = same.argmax() if same.any() else len(symbols)
+                row = int(same.argmax()) if same.any() else len(symbols)
                 orders += np.eye(orders.size, 1, -row) @ self._truth(opened)
             cells.write(orders)
             for effect, opened in routes:

@@ -114,8 +114,8 @@ class Truths:
         assert isinstance(condition, co.Lasted)
         if not wanted:
             return self._exactly(self.of(condition), wanted)
-        source = condition.source
-        return lasted(graph, self.of(source), self.of(~source), condition.seconds)
+        timed = condition.source
+        return lasted(graph, self.of(timed), self.of(~timed), condition.seconds)
 
     def _above(self, margin: Flow, wanted: bool) -> Flow:
         return step(self._graph, "test", margin if wanted else -margin)

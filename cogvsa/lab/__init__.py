@@ -5,6 +5,7 @@ from cogvsa.lab.experiment import Baseline, Condition, Design, Experiment, Facto
 from cogvsa.lab.figures import main_figure, plot_measure
 from cogvsa.lab.fitting import Fit, fit
 from cogvsa.lab.folders import check_folder, save
+from cogvsa.lab.hanoi import solve_hanoi
 from cogvsa.lab.human import read_human
 from cogvsa.lab.report import Section
 from cogvsa.lab.result import Result
@@ -37,4 +38,5 @@ __all__ = [
     "read_human",
     "run",
     "save",
+    "solve_hanoi",
 ]

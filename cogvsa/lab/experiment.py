@@ -76,6 +76,8 @@ class Measure:
     fitted: bool = True
     #: Its squared error's weight in a fit; 0 for one that only restates another fitted measure.
     weight: float = 1.0
+    #: Whose figures it is compared with, if they are not from the experiment's own study.
+    authors: str | None = None
 
 
 @dataclass(frozen=True)

@@ -45,6 +45,7 @@ def plot_measure(result: Result, name: str) -> Figure:
     measure = next(each for each in result.experiment.measures if each.name == name)
     panels, x_label = _panels(result, measure)
     lines = _lines(panels)
+    people = measure.authors if measure.authors and not result.human_file else result.people
     tall = 1.6 if len(lines) > 1 else 2.7 if len(panels) > 1 else 2.3
     above = ABOVE if panels[0].title else 0.1
     below = BELOW + (0.9 if panels[0].ticks else 0)
@@ -60,7 +61,7 @@ def plot_measure(result: Result, name: str) -> Figure:
                 box = (left / WIDTH, bottom / height, wide / WIDTH, tall / height)
                 axes = figure.add_axes(box, sharey=first)
                 first = first or axes
-                _draw(axes, panel, measure, result.people)
+                _draw(axes, panel, measure, people)
                 axes.tick_params(axis="y", length=0, labelleft=panel is line[0])
                 left += wide + GAP
         low, high = measure.bounds

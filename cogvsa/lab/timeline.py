@@ -1,7 +1,7 @@
 """Draws one trial: for each part, its spikes above what they stand for."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,8 +11,8 @@ from matplotlib.ticker import MaxNLocator
 from cogvsa.lab.example import HELD, Example, Trace
 from cogvsa.lab.style import FITTED, INK, MUTED, WIDTH, style
 
-#: Inches for a raster, a part's content and a row of the rule log.
-RASTER, CONTENT, RULE = 0.6, 0.85, 0.16
+#: Inches for a raster, a part's content, a row of the rule log and the world.
+RASTER, CONTENT, RULE, WORLD = 0.6, 0.85, 0.16, 1.6
 #: The most neurons in a raster that can still be told apart.
 NEURONS = 30
 #: A symbol is named if its similarity reaches this share of the part's highest; at most so many.
@@ -25,14 +25,19 @@ REST = "#dde1e9"
 PALETTE = ("#1f6fd0", "#e8710a", "#188a4b", "#d12f3f", "#8250c4", "#0e8f9c", "#a8700f", "#cc3d9a")
 
 
-def plot_trial(example: Example) -> Figure:
-    """Every part of the model through one trial, and the rules that fired."""
+def plot_trial(example: Example, world: Callable[[Axes], None] | None = None) -> Figure:
+    """Every part of the model through one trial, and the rules that fired.
+
+    `world` draws what happened outside the model, in a last panel on the same time axis.
+    """
     rules = list(dict.fromkeys(rule for rule, _, _ in example.firings))
     heights = []
     for trace in example.traces.values():
         heights += [RASTER, CONTENT] if trace.spikes else [CONTENT]
     if rules:
         heights.append(RULE * (len(rules) + 1))
+    if world:
+        heights.append(WORLD)
     with style():
         figure = Figure(figsize=(WIDTH, 1.2 * sum(heights) + 0.6), layout="constrained")
         rows = iter(
@@ -49,6 +54,8 @@ def plot_trial(example: Example) -> Figure:
             axes.set_xlim(0, trace.content.index[-1])
         if rules:
             _log(next(rows), rules, example.firings)
+        if world:
+            world(next(rows))
         figure.axes[-1].set_xlabel("Time (s)")
         figure.align_ylabels()
     return figure

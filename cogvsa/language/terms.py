@@ -53,7 +53,7 @@ class Term:
             for child in term.children:
                 if child.key not in seen:
                     seen.add(child.key)
-                    pending.append(child)  # type: ignore[arg-type]
+                    pending.append(child)
 
     def map(self, change: Callable[[Any], "Term"]) -> Self:
         """A copy in which each child is replaced by ``change(child)``."""

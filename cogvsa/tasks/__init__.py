@@ -2,5 +2,6 @@
 
 from cogvsa.tasks.lists import SerialRecall
 from cogvsa.tasks.theory import Parameter, Parameters, Task, Theory
+from cogvsa.tasks.towers import Hanoi
 
-__all__ = ["Parameter", "Parameters", "SerialRecall", "Task", "Theory"]
+__all__ = ["Hanoi", "Parameter", "Parameters", "SerialRecall", "Task", "Theory"]

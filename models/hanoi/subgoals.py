@@ -9,8 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from cogvsa import Model, Pointer, Vocabulary
-from cogvsa.tasks import Parameter, Parameters, Theory
-from cogvsa.tasks.towers import Hanoi
+from cogvsa.tasks import Hanoi, Parameter, Parameters, Theory
 
 #: The strengths at which a goal counts as stored, as still recallable, and as gone.
 STORED, RECALLED, GONE = 0.9, 0.45, 0.15
@@ -101,4 +100,5 @@ theory = Theory(
         Parameter("dimensions", 64, 32, 512, "of every pointer", free=False, integer=True),
     ),
     {Hanoi: build},
+    unlimited={"moving": 0.1, "storing": 0.4, "reading": 0.04},
 )

@@ -27,11 +27,11 @@ class Choice(NamedTuple):
 
     @property
     def value(self) -> Flow:
-        return self.pointers.T @ self.units
+        return self.units.through(self.pointers.T)
 
     def among(self, symbols: Array) -> Flow:
         """For each of `symbols`, whether it is the one chosen."""
-        return (cosines(symbols, self.pointers) > SAME).astype(float) @ self.units
+        return self.units.through((cosines(symbols, self.pointers) > SAME).astype(float))
 
 
 def _others(flow: Flow, graph: Graph) -> Flow:

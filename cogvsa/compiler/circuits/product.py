@@ -55,7 +55,7 @@ def bind(graph: Graph, a: Operand, b: Operand, products: Products) -> Flow:
         rows = matrix / norms[:, None]
         factors.append(Operand(graph.transform(rows, operand.flow), operand.samples @ rows.T))
         scale *= norms
-    bound = graph.transform(products.out * scale, multiply(graph, *factors[:2]))
+    bound = graph.transform(products.out * scale, multiply(graph, factors[0], factors[1]))
     return graph.relay(bound, role="bound").output
 
 
