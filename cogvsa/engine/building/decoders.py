@@ -1,6 +1,7 @@
 """Decoders from Nengo's default solver: each distinct one once, on threads beside the builder."""
 
 import threading
+from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from time import perf_counter
@@ -25,6 +26,7 @@ from .ensembles import Generator
 from .targets import Targets
 
 _BUNDLE = 1e9  # multiplications handed to a thread at once; it must wait for the GIL in between
+_BACKLOG = 64  # bundles that may wait, holding on to their targets
 
 
 @dataclass
@@ -46,6 +48,11 @@ class _Problem:
     targets: list[Array] = field(default_factory=list)
     solutions: list[Solution] = field(default_factory=list)
 
+    def all_targets(self) -> Array:
+        if len(self.targets) > 1:
+            self.targets = [np.concatenate(self.targets, axis=1)]
+        return self.targets[0]
+
     def share_out(self, decoders: Array, rmses: Array, seconds: float) -> None:
         first = 0
         for solution in self.solutions:
@@ -56,7 +63,7 @@ class _Problem:
 
     def solve_by_nengo(self) -> None:
         connection, built = self.connection, self.built
-        targets = np.concatenate(self.targets, axis=1)
+        targets = self.all_targets()
         if not np.isfinite(targets).all():
             raise BuildError(f"A function decoded from {connection.pre_obj} is not finite.")
         x = self.points @ (built.encoders.T / connection.pre_obj.radius)
@@ -74,7 +81,7 @@ class _Bundle:
 
     def add(self, problem: _Problem, code: int, parameters: Array, amplitude: float) -> None:
         (size, dimensions), count = problem.built.encoders.shape, len(problem.points)
-        targets = np.concatenate(problem.targets, axis=1, dtype=float)
+        targets = problem.all_targets()
         outputs, width = targets.shape[1], padded(size, PANEL)
         results = np.empty(outputs * (size + 1))
         scales = np.array([problem.connection.solver.reg, amplitude])
@@ -121,7 +128,7 @@ class Decoders:
         self._pool = ThreadPoolExecutor(threads - 1) if threads > 1 else None
         self._scratch = threading.local()
         self._open = _Bundle(self._scratch)
-        self._started: list[tuple[_Bundle, Future[None] | None]] = []
+        self._started: deque[tuple[_Bundle, Future[None] | None]] = deque()
 
     def request(self, connection: nengo.Connection, rng: Generator) -> Solution:
         built, function = self._model.params[connection.pre_obj], connection.function
@@ -170,6 +177,7 @@ class Decoders:
                 future = self._pool.submit(self._open.run) if self._pool else None
                 self._started.append((self._open, future))
                 self._open = _Bundle(self._scratch)
+                self._catch_up(_BACKLOG)
         self._problems = {}
 
     def finish(self) -> None:
@@ -177,8 +185,16 @@ class Decoders:
         if self._open.cost:
             self._started.append((self._open, None))
             self._open = _Bundle(self._scratch)
-        while self._started:  # from the end, towards the pool's threads
-            bundle, future = self._started.pop()
+        self._catch_up(0)
+
+    def _catch_up(self, backlog: int) -> None:
+        """Work from the newest bundle back, towards the pool's threads, until few are left."""
+        started = self._started
+        while started and (oldest := started[0][1]) is not None and oldest.done():
+            oldest.result()
+            started.popleft()[0].collect()
+        while len(started) > backlog:
+            bundle, future = started.pop()
             if future is None or future.cancel():
                 bundle.run()
             else:
