@@ -65,7 +65,7 @@ def torchhd_jobs(symbols: Vocabulary, texts: list[str], batch: int) -> Jobs:
     def trigrams(some: list[str]) -> Any:
         return torchhd.ngrams(letters[torch.tensor([[places[c] for c in t] for t in some])], 3)
 
-    return {
+    jobs: Jobs = {
         ("bind", "single"): [lambda: a.bind(b)],
         ("bind", "batch"): [lambda: left.bind(right)],
         ("bundle", "single"): [lambda: a.bundle(b)],
@@ -79,6 +79,10 @@ def torchhd_jobs(symbols: Vocabulary, texts: list[str], batch: int) -> Jobs:
         ],
         ("cleanup", "batch"): [lambda: left.dot_similarity(keys).argmax(-1).tolist()],
     }
+    # Its VTB copies a matrix for each row of it, and this job would take most of the run.
+    if not algebra.commutative and d > 1000:
+        del jobs["ngrams", "batch"]
+    return jobs
 
 
 def spa_jobs(symbols: Vocabulary, texts: list[str], batch: int) -> Jobs:
