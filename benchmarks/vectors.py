@@ -114,7 +114,7 @@ def spa_jobs(symbols: Vocabulary, texts: list[str], batch: int) -> Jobs:
 
 
 def best_time(job: Callable[[], Any], seconds: float) -> float:
-    """Seconds for one call after a warm-up: the best of ten rounds, or of fewer if a call is long."""
+    """Seconds for one call after a warm-up: the best of ten rounds, or fewer if it is long."""
     # The idle threads of the last library spin for a while, and would slow this one.
     time.sleep(0.05)
     job()
