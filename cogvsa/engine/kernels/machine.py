@@ -111,6 +111,15 @@ def trailing_zeros(builder: Any, word: Any) -> Any:
     return builder.cttz(word, ir.Constant(ir.IntType(1), 1))
 
 
+@primitive(types.int64(SINGLES, types.int64))
+def prefetch(builder: Any, pointer: Any, index: Any) -> Any:
+    """Ask for a cache line that will soon be read. An address out of bounds does no harm."""
+    line = builder.bitcast(builder.gep(pointer, [index]), ir.IntType(8).as_pointer())
+    read, keep, data = (ir.Constant(ir.IntType(32), flag) for flag in (0, 3, 1))
+    call_intrinsic(builder, "llvm.prefetch.p0", ir.VoidType(), line, read, keep, data)
+    return index
+
+
 def foreign(arity: int) -> Emitter:
     """A primitive that calls the C function at an address with `arity` addresses."""
 

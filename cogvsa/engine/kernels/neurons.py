@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from .linear import narrow, weighted_sum
-from .machine import Pointer, inlined, kernel, shifted, trailing_zeros
+from .machine import Pointer, inlined, kernel, prefetch, shifted, trailing_zeros
 from .simd import (
     Lanes,
     expm1,
@@ -23,6 +23,7 @@ from .simd import (
 )
 from .tables import WIDTH, Neuron
 
+_AHEAD = 1024  # weights fetched in advance; a large model streams them from main memory
 _TINY = 1e-20  # decaying state is cut off here, long before slow denormal numbers
 
 
@@ -112,14 +113,19 @@ def _fused_block(inputs: int, outputs: int) -> Callable[..., None]:
     stride = (1 + inputs + outputs) * WIDTH
 
     @kernel
-    def fused(p: Pointer, w: Pointer, cells: Pointer, rows: int, x: Pointer, y: Pointer) -> None:
+    def fused(p: Pointer, w: Pointer, cells: Pointer, op: Pointer, x: Pointer, y: Pointer) -> None:
         constants = _lif_constants(p)
         x0 = load_doubles(x, 0)
         x1 = load_doubles(x, WIDTH) if inputs > 1 else x0
         x2 = load_doubles(x, 2 * WIDTH) if inputs > 2 else x0
         y0 = y1 = splat(0.0)
-        for row in range(rows):
+        streamed = op[10]
+        for row in range(op[5]):
             at = row * stride
+            if streamed:
+                for k in range(0, stride, WIDTH):
+                    prefetch(w, at + k + _AHEAD)
+                prefetch(cells, row * WIDTH + _AHEAD // 2)
             current = fma(load(w, at + WIDTH), x0, load(w, at))
             if inputs > 1:
                 current = fma(load(w, at + 2 * WIDTH), x1, current)
@@ -149,15 +155,15 @@ def block(op: Pointer, values: Pointer, cells: Pointer, weights: Pointer, scratc
     x, y = shifted(values, op[6]), shifted(values, op[8])
     shape = 10 * inputs + outputs if model == Neuron.LIF else 0
     if shape == 11:
-        _fused11(p, w, cells, rows, x, y)
+        _fused11(p, w, cells, op, x, y)
     elif shape == 21:
-        _fused21(p, w, cells, rows, x, y)
+        _fused21(p, w, cells, op, x, y)
     elif shape == 31:
-        _fused31(p, w, cells, rows, x, y)
+        _fused31(p, w, cells, op, x, y)
     elif shape == 12:
-        _fused12(p, w, cells, rows, x, y)
+        _fused12(p, w, cells, op, x, y)
     elif shape == 22:
-        _fused22(p, w, cells, rows, x, y)
+        _fused22(p, w, cells, op, x, y)
     else:
         stride = (1 + inputs + outputs) * WIDTH
         for row in range(rows):

@@ -25,8 +25,8 @@ class Code(IntEnum):
     SPARSE = 3  # indices, coefficients, groups
     DENSE = 4  # weights, input, columns, output, vectors of rows
     PRODUCT = 5  # matrix, input, columns, output, rows
-    BLOCK = 6  # model, parameters, weights, cells, rows, input, inputs, output, outputs
-    WIDE = 7  # as BLOCK, then current and exported activity (0: none), exported states
+    BLOCK = 6  # model, parameters, weights, cells, rows, input, inputs, output, outputs, prefetch
+    WIDE = 7  # as BLOCK up to outputs; current and exported activity (0: none), exported states
     FILTER = 8  # state, drive, size, decays
     RECORD = 9  # indices, size, period, recorder
     BAND = 10  # indices, coefficients, bands

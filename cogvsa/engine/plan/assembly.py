@@ -17,6 +17,7 @@ from .populations import Population
 from .rows import row_instructions
 
 _FILTER_PART = 2048
+_CACHED_WEIGHTS = 5_000_000  # more than these come from main memory, and are worth prefetching
 
 
 class Stage(NamedTuple):
@@ -93,6 +94,7 @@ def make_plan(model: Model, fed: list[Signal]) -> Plan:
     for row, instruction in zip(table, ordered, strict=True):
         words = [address[o.element] if isinstance(o, At) else o for o in instruction.operands]
         row[: 1 + len(words)] = [instruction.code, *words]
+    table[table[:, 0] == Code.BLOCK, 10] = draft.weights.size > _CACHED_WEIGHTS
     ends = np.cumsum([len(instructions) for instructions, _ in stages]).tolist()
 
     values = np.zeros(padded(int(address.max()) + 1))
