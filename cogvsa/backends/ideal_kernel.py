@@ -1,5 +1,6 @@
 """The ideal backend's time loop. Each trial runs alone, so its batch cannot change it."""
 
+from contextlib import suppress
 from enum import IntEnum
 
 import numpy as np
@@ -24,7 +25,7 @@ class Op(IntEnum):
 NOISE_TABLE = np.random.default_rng(0).standard_normal(1 << 18, dtype=np.float32)
 NOISE_TABLE -= NOISE_TABLE.mean()
 
-_compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+_compiled = njit(nogil=True, fastmath=True, error_model="numpy")
 _inlined = njit(inline="always")
 _F, _U = np.float32, np.uint64
 
@@ -141,3 +142,8 @@ def run_ticks(
                 for x in state[gauged[k, 0] :][: gauged[k, 1]]:
                     total += x * x
                 peaks[k] = max(peaks[k], np.sqrt(total / gauged[k, 1]))
+
+
+# Numba tries the package's folder, then the user's; with neither, each process compiles.
+with suppress(RuntimeError):
+    run_ticks.enable_caching()

@@ -16,6 +16,8 @@ def delay(term: Term) -> float:
             return before + 2 * GRADED * (changing == 2)
         case ex.Gated() | ex.Applied() | NengoPart():
             return before + 2 * GRADED
+        case ex.Members():
+            return before + GRADED
         case ex.Filtered():
             return before + 2 * term.seconds
         case ex.Normalised():
@@ -24,6 +26,8 @@ def delay(term: Term) -> float:
             return before + 0.05
         case co.Matches() if changing == 2:
             return before + 2 * GRADED + FAST
+        case co.Present(source=ex.Members()):
+            return before + FAST
         case co.Present():
             return before + 2 * GRADED + FAST
         case co.Lasted():

@@ -10,6 +10,7 @@ from cogvsa.compiler import thresholds
 from cogvsa.compiler.circuits import product
 from cogvsa.compiler.circuits.choice import Choice, winner
 from cogvsa.compiler.circuits.logic import gate
+from cogvsa.compiler.circuits.membership import detectors
 from cogvsa.compiler.circuits.normalisation import normalise
 from cogvsa.compiler.circuits.product import Operand
 from cogvsa.compiler.graph import FAST, GRADED, Flow, Foreign, Graph, Port, WhiteNoise
@@ -50,6 +51,7 @@ class Lowering:
         self._basis = np.eye(self.space.dimensions)
         self._flows: dict[str, Flow] = {}
         self._winners: dict[str, Choice] = {}
+        self._members: dict[str, Flow] = {}
         for name, part in model.parts.items():
             with self.graph.within(part.key, name):
                 self.graph.outputs[name] = self.graph.relay(self.flow(part), role="value")
@@ -90,6 +92,14 @@ class Lowering:
     def evidence(self, source: Expression, candidates: Array) -> Flow:
         """The dot product of `source` with each candidate."""
         return self.graph.transform(candidates / self.space.unit**2, self.flow(source))
+
+    def members(self, term: ex.Members) -> Flow:
+        """A truth value for each symbol that `term` may hold."""
+        if term.key not in self._members:
+            with self.graph.within(term.key):
+                evidence = self.evidence(term.source, term.among.vectors)
+                self._members[term.key] = detectors(self.graph, evidence, term.level)
+        return self._members[term.key]
 
     def _linear(self, term: Expression) -> tuple[Array, Expression] | None:
         """The matrix and its argument, if `term` is a linear map, which takes no neurons."""
@@ -133,6 +143,8 @@ class Lowering:
                 return product.dot(graph, operand(term.left), operand(term.right)) / space.unit**2
             case ex.Normalised():
                 return normalise(graph, operand(term.source), space.unit)
+            case ex.Members():
+                return term.among.vectors.T @ self.members(term)
             case ex.Filtered():
                 return graph.relay(self.flow(term.source), term.seconds, "filter").output
             case ex.Gated():
@@ -159,7 +171,9 @@ class Lowering:
         middle, radius = (low + high) / 2, (high - low) / 2 or 1.0
         tuning = decoding(lambda x: term.function(np.clip(middle + radius * x, low, high)))
         drive = (self.flow(term.source) - middle) / radius
-        return self.graph.units("function", tuning, drive, GRADED).output
+        units = self.graph.population("function", 1, tuning, limit=1.2)
+        self.graph.connect(drive, units, GRADED)
+        return units.output
 
     def _cleanup(self, part: Cleanup) -> Choice:
         if part.key not in self._winners:

@@ -102,8 +102,12 @@ class Ranges:
             case ex.Dot():
                 dots = (of(term.left) * of(term.right)).sum(axis=1, keepdims=True) / unit**2
                 # Matches are rare in a sample, but they are what a comparison is for.
-                dots[:8] = self.typical(term.left) * self.typical(term.right)
+                match = self.typical(term.left) * self.typical(term.right)
+                dots[:16] = match
+                dots[:8] = match if term.left.key == term.right.key else -match
                 return self._pick(term, dots)
+            case ex.Members():
+                return self._subsets(term)
             case ex.Normalised():
                 return algebra.normalise(of(term.source), term.size)
             case ex.Applied():
@@ -126,6 +130,13 @@ class Ranges:
         values = self.samples(term)
         return min(0.0, float(values.min())), max(0.0, float(values.max()))
 
+    def _subsets(self, term: ex.Members) -> Array:
+        """Sets of every size, most of them small."""
+        rng, count = self._rng(term), len(term.among)
+        sizes = count ** (self._pick(term, np.linspace(0, 1, SAMPLES)[:, None]) ** 2)
+        ranks = rng.random((SAMPLES, count)).argsort(axis=1)
+        return np.asarray((ranks < sizes.round()) @ term.among.vectors.astype(float))
+
     def _applied(self, term: ex.Applied) -> Array:
         low, high = self.span(term.source)
         with np.errstate(all="ignore"):
@@ -140,7 +151,10 @@ class Ranges:
     def _declared(self, part: Part) -> Array:
         extent, rng = part.extent, self._rng(part)
         if extent.range is not None:
-            return self._pick(part, np.linspace(*extent.range, 16)[:, None])
+            # Sums and products are greatest where their operands are at their ends together.
+            shares = self._pick(part, np.linspace(-1, 2, 16).clip(0, 1))
+            shares[:2] = 0, 1
+            return np.interp(shares, (0, 1), extent.range)[:, None]
         if extent.among is None:
             rows = rng.standard_normal((SAMPLES, part.size))
             rows = self.space.algebra.normalise(rows, part.size)
@@ -239,6 +253,8 @@ class Ranges:
                 return self._strengths[term.name]
             case Noise():
                 return math.inf
+            case ex.Members():
+                return _rms(self._lengths(term.among.vectors))
         load = term.extent.load if isinstance(term, Part) else None
         return self.typical(term) / math.sqrt(load or 1) or math.inf
 

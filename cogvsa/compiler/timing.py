@@ -3,7 +3,7 @@
 from cogvsa.compiler.circuits.selection import Timing
 from cogvsa.compiler.delays import delay
 from cogvsa.compiler.writes import Writes, old_content
-from cogvsa.language import Buffer, Effect, Model
+from cogvsa.language import Buffer, Effect, Model, Part
 from cogvsa.language.expressions import Constant
 from cogvsa.language.parts import Store
 
@@ -29,20 +29,21 @@ def timings(model: Model, writes: Writes) -> list[Timing]:
     result = []
     for rule in model.rules:
         stored = [effect for effect in rule.effects if isinstance(effect.target, Store)]
-        routed = [effect for effect in stored if not isinstance(effect.source, Constant)]
-        writing = max((_writing(effect.target) for effect in routed), default=0.01)
+        routed = [effect.target for effect in stored if not isinstance(effect.source, Constant)]
+        writing = max(map(_writing, routed + writes.stepping.get(rule.name, [])), default=0.0)
         ends = [_done(effect, writing) + settling[effect.target.name] for effect in stored]
-        result.append(Timing(writing, max([SELECTION, *ends]), rule.name in writes.stepping))
+        result.append(
+            Timing(max(writing, 0.01), max([SELECTION, *ends]), rule.name in writes.stepping)
+        )
     return result
 
 
-def _writing(store: object) -> float:
+def _writing(store: Part) -> float:
     return 0.02 if isinstance(store, Buffer) else 0.05
 
 
 def _done(effect: Effect, writing: float) -> float:
     if effect.mode == "add":
         return 0.13
-    if isinstance(effect.source, Constant):
-        return 0.005 if isinstance(effect.target, Buffer) else 0.03
-    return writing
+    # A constant is quick to write, but the store's copy stays frozen while others are routed.
+    return max(writing, 0.005 if isinstance(effect.target, Buffer) else 0.03)

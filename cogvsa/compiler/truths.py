@@ -16,7 +16,7 @@ from cogvsa.compiler.tunings import RAMP
 from cogvsa.compiler.writes import START
 from cogvsa.language import Condition, Expression
 from cogvsa.language import conditions as co
-from cogvsa.language.expressions import Constant, Dot
+from cogvsa.language.expressions import Constant, Dot, Members
 from cogvsa.language.model import RULES
 from cogvsa.language.space import Array
 
@@ -101,6 +101,8 @@ class Truths:
                 return self._above(lowering.flow(condition.source) * (RAMP / width), wanted)
             case co.Matches():
                 return self._matches(condition.left, condition.right, wanted)
+            case co.Present(source=Members() as members):
+                return any_of(graph, lowering.members(members).total(), wanted=wanted)
             case co.Present(source=source):
                 if choice := lowering.choice(source):
                     filled = np.linalg.norm(choice.pointers, axis=1) > 1e-3

@@ -32,8 +32,9 @@ class Writes:
         self.to: dict[str, list[Write]] = defaultdict(list)
         #: For each store whose old content is read, the conditions under which it is.
         self.freezes: dict[str, list[Condition]] = defaultdict(list)
-        #: The rules that change what they read, and so take one step at each firing.
-        self.stepping: set[str] = set()
+        #: The rules that change what they read, and so take one step at each firing, with the
+        #: parts that each routes to at the start of that step.
+        self.stepping: dict[str, list[Part]] = {}
         self._routes: dict[str, list[Term]] = defaultdict(list)
         for gate in model.gates:
             for effect in gate.effects:
@@ -73,7 +74,7 @@ class Writes:
         replaced = {effect.target.name for effect in stored if effect.mode == "set"}
         effects = [
             replace(effect, source=_before(effect.source, replaced))
-            if effect in stored and effect.mode == "set"
+            if effect.mode == "set"
             else effect
             for effect in gate.effects
         ]
@@ -84,7 +85,7 @@ class Writes:
                 "Use model.when with a condition, or integrate."
             )
         if isinstance(gate, Rule) and (old or replaced & self.reads(gate.when).keys()):
-            self.stepping.add(gate.name)
+            self.stepping[gate.name] = []
         for effect in effects:
             opened = self._opening(gate, effect)
             self.to[effect.target.name].append(Write(effect, opened))
@@ -98,7 +99,10 @@ class Writes:
         if gate.name in self.stepping:
             # The value is taken at the start, before the world can answer the rule's other effects.
             routed = stored and effect.mode == "set" and not isinstance(effect.source, Constant)
-            return Firing(gate.name, writing=routed)
+            if routed or old_content(effect):
+                self.stepping[gate.name].append(effect.target)
+                return Firing(gate.name, writing=True)
+            return Firing(gate.name)
         # A rule stays selected for a while after the world has ended its condition, and what the
         # world shows next must not get through.
         fired = Firing(gate.name)

@@ -169,6 +169,16 @@ class Expression(Term):
         rows = entries(self.space, keys, table)
         return Mapped(self.space, self, keys.vectors, rows, results(self.space, table))
 
+    def members(self, among: Vocabulary, above: float = 0.5) -> Expression:
+        """The sum of every symbol whose dot product with this is `above` a level, each once.
+
+        For sets held as sums, ``(a + b).members(among)`` is the union, ``above=1.5`` makes that
+        the intersection, and ``(a - b).members(among)`` is the difference.
+        """
+        self._needs("A test of membership", scalar=False)
+        level = number("The level of a test of membership", above, 0.05)
+        return Members(self.space, self, self.space.adopt(f"`{self}`", among), level)
+
     def matches(self, other: Value) -> Condition:
         """True while this holds the given symbol, or the same pointer as another expression."""
         self._needs("Matching", scalar=False)
@@ -320,6 +330,16 @@ class Mapped(Expression):
 
     def __str__(self) -> str:
         return f"{self.source}.lookup(...)"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Members(Expression):
+    source: Expression
+    among: Vocabulary
+    level: float
+
+    def __str__(self) -> str:
+        return f"{self.source}.members(...)"
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -93,9 +93,9 @@ theory = Theory(
     "subgoals",
     "The Tower of Hanoi by subgoals, with a goal memory that fades",
     (
-        Parameter("moving", 1.3, 0.1, 5, "seconds to prepare and make a move"),
-        Parameter("storing", 1.2, 0.2, 5, "seconds to store a goal at full strength"),
-        Parameter("reading", 1.8, 0.02, 5, "seconds to read a disk's final place"),
+        Parameter("moving", 1.524, 0.1, 5, "seconds to prepare and make a move"),
+        Parameter("storing", 1.34, 0.2, 5, "seconds to store a goal at full strength"),
+        Parameter("reading", 2.452, 0.02, 5, "seconds to read a disk's final place"),
         Parameter("decay", 60, 10, 600, "seconds in which a goal fades to 1/e", free=False),
         Parameter("dimensions", 64, 32, 512, "of every pointer", free=False, integer=True),
     ),

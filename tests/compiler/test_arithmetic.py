@@ -101,6 +101,14 @@ def test_normalisation(run, length):
     assert recording.value("unit").length < 0.05
 
 
+def test_numbers_are_right_at_the_ends_of_their_ranges(run):
+    m = Model(16)
+    terms = [m.input(name, range=(0, 1)) for name in "abcdefgh"]
+    m.signal("square", sum(terms).apply(np.square))
+    square = run(m, Step(0.2, **dict.fromkeys("abcdefgh", 1)))["square"][-20:].mean()
+    assert square == pytest.approx(64, rel=0.06)
+
+
 def test_a_gate_passes_all_or_nothing(run):
     m = Model(32)
     v = m.vocabulary(["a"])

@@ -118,3 +118,15 @@ def test_question_answering(run):
         None,
     ]
     assert fired(recording) == ["store", "reply"]
+
+
+@pytest.mark.parametrize("kind", ["buffer", "memory"])
+def test_a_rule_reports_what_a_store_held_before_it_moved_on(run, kind):
+    m = Model(64)
+    names = LETTERS[:5]
+    state, said = getattr(m, kind)("state", names, initial="a"), m.channel("said", names)
+    m.rule(
+        "say", state.present(), [said.set(state), state.set(state.lookup(dict(pairwise(names))))]
+    )
+    recording = run(m, Step(1.5))
+    assert [recording.symbol("said", firing.start + 0.045) for firing in recording.firings] == names
