@@ -16,5 +16,5 @@ def test_members_give_union_intersection_and_difference(run):
     recording = run(m, Step(0.15, x="a + b + c", y="c + d"), Step(0.15, x="a", y="b"))
     for part, expected in {"union": "abcd", "both": "c", "difference": "ab"}.items():
         held = recording.similarity(part, letters).loc[0.1:0.15].mean()
-        assert held.tolist() == pytest.approx([name in expected for name in letters], abs=0.1)
+        assert held.tolist() == pytest.approx([int(n in expected) for n in letters], abs=0.1)
     assert [round(recording.value("shared", at)) for at in (0.15, 0.3)] == [1, 0]
