@@ -15,6 +15,7 @@ from nengo.exceptions import SimulationError
 from nengo.processes import FilteredNoise, Piecewise, PresentInput, WhiteNoise, WhiteSignal
 from nengo.transforms import SparseMatrix
 from nengo.utils.functions import function_name
+from nengo.utils.numpy import maxint
 
 from ..errors import InvalidValueError
 from ..seeds import derive_seed
@@ -156,8 +157,11 @@ class Host:
 
     def _operator_step(self, call: HostCall, number: int, slot: int) -> Step:
         op = copy.copy(call.operator)
-        seed = derive_seed(self._seeds[slot], call.stream)
-        rng = np.random.RandomState(seed)
+        if call.turn is None or self._batched:
+            rng = np.random.RandomState(derive_seed(self._seeds[slot], call.stream))
+        else:
+            rng = np.random.RandomState(self._seeds[slot] % 2**32)
+            rng.randint(maxint, size=call.turn)
         if isinstance(op, SimProcess):
             # A seeded signal is the same in every trial; seeded noise must not be.
             if not (self._batched and isinstance(op.process, WhiteNoise | FilteredNoise)):

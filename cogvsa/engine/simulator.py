@@ -202,7 +202,7 @@ class Simulator:
         size = (trials or 1) * (self._plan.values.nbytes + self._plan.cells.nbytes)
         require_memory(size, f"The state of {trials or 1:,} trials", "Run fewer trials at a time.")
         if seeds is None:
-            seeds = [derive_seed(seed, trial) for trial in range(trials or 1)]
+            seeds = [seed] if trials is None else [derive_seed(seed, i) for i in range(trials)]
         if trials is not None:
             check_batch(self._plan)
         batched = trials is not None

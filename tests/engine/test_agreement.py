@@ -162,6 +162,17 @@ def test_random_linear_networks(agrees, seed):
     agrees(net, 1e-5, steps=60)
 
 
+def test_a_profile_with_vanishing_tails(agrees):
+    bump = np.exp(-(np.linspace(-12, 12, 50)[:, None] ** 2))
+    with nengo.Network(seed=1) as net:
+        ensemble, sink = nengo.Ensemble(30, 1), nengo.Node(size_in=50)
+        nengo.Connection(wave(), ensemble)
+        nengo.Connection(ensemble, sink, transform=bump)
+        nengo.Connection(wave(), sink, transform=bump)
+        nengo.Probe(sink)
+    agrees(net)
+
+
 def test_action_selection_and_binding(agrees):
     with spa.Network(
         vocabs=spa.vocabulary.VocabularyMap(rng=np.random.RandomState(0)), seed=4
@@ -189,6 +200,17 @@ def test_connections_to_and_from_neurons(agrees):
         nengo.Connection(source, array.neuron_input, transform=np.linspace(0, 1, 150)[:, None])
         for target in (b, c, array.output, c.neurons[5:40]):
             nengo.Probe(target, synapse=0.03)
+    agrees(net, 0.02)
+
+
+def test_a_large_sparse_matrix_between_neurons(agrees):
+    rng = np.random.default_rng(0)
+    indices = np.argwhere(rng.random((333, 290)) < 0.2)
+    with nengo.Network(seed=5) as net:
+        a, b = nengo.Ensemble(290, 1), nengo.Ensemble(333, 1)
+        nengo.Connection(wave(), a)
+        transform = nengo.Sparse((333, 290), indices, rng.normal(0, 1e-3, len(indices)))
+        nengo.Probe(nengo.Connection(a.neurons, b.neurons, transform=transform), "output")
     agrees(net, 0.02)
 
 
@@ -244,6 +266,9 @@ def test_processes_and_transforms(agrees):
             WhiteNoise(nengo.dists.Uniform(0, 1), seed=2),
             FilteredNoise(nengo.Alpha(0.01), seed=3),
             WhiteSignal(1, high=10, seed=4),
+            WhiteSignal(1, high=20),
+            FilteredNoise(),
+            WhiteNoise(),
             PresentInput(np.eye(9), 0.01),
             Piecewise({0.01: np.ones(9), 0.05: np.arange(9)}),
         ):

@@ -1,6 +1,7 @@
 """A builder that takes short cuts for the common objects and hands all others to Nengo's."""
 
 import contextlib
+import functools
 import gc
 from collections.abc import Iterator
 from typing import Any
@@ -68,6 +69,12 @@ class _QuickBuilder:
         return result
 
 
+@functools.cache
+def _thread_pools() -> Any:
+    """Finding the loaded libraries takes as long as a tiny build, so it is done once."""
+    return threadpoolctl.ThreadpoolController()
+
+
 @contextlib.contextmanager
 def quiet_machine() -> Iterator[None]:
     """Hold off what slows a build: collecting among its many live objects, and BLAS's threads.
@@ -77,7 +84,7 @@ def quiet_machine() -> Iterator[None]:
     collecting = gc.isenabled()
     gc.disable()
     try:
-        with threadpoolctl.threadpool_limits(1, "blas"):
+        with _thread_pools().limit(limits=1, user_api="blas"):
             yield
     finally:
         if collecting:

@@ -1,6 +1,6 @@
 """Linear maps, synapses and learning rules."""
 
-from .machine import Pointer, inlined, kernel, reordered, shifted
+from .machine import Pointer, inlined, kernel, reordered, shifted, trailing_zeros
 from .simd import (
     Lanes,
     empty_band,
@@ -9,6 +9,8 @@ from .simd import (
     has_nan,
     load,
     load_band,
+    load_doubles,
+    nonzero_bits,
     splat,
     store_band,
     store_doubles,
@@ -52,6 +54,23 @@ def banded(op: Pointer, values: Pointer, coefficients: Pointer, indices: Pointer
         check = fma_band(store_band(values, index[1], y), zero, check)
         index, c = shifted(index, 2 + length), shifted(c, length * BAND)
     return not has_nan(check)
+
+
+@kernel
+def scatter(op: Pointer, values: Pointer, coefficients: Pointer, indices: Pointer) -> None:
+    """A sparse matrix times spikes, by columns: where each column starts, then its rows."""
+    starts, c = shifted(indices, op[1]), shifted(coefficients, op[2])
+    x, rows, y = shifted(values, op[3]), shifted(starts, op[4] + 1), shifted(values, op[5])
+    for row in range(op[6]):
+        y[row] = 0.0
+    for first in range(0, op[4], WIDTH):
+        bits = nonzero_bits(load_doubles(x, first))
+        while bits:
+            column = first + trailing_zeros(bits)
+            bits &= bits - 1
+            value = x[column]
+            for term in range(starts[column], starts[column + 1]):
+                y[rows[term]] += c[term] * value
 
 
 @inlined

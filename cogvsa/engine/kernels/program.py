@@ -5,7 +5,7 @@ chunks until none is left. A helper that is asleep or has lost its core claims n
 delays nobody, which keeps an oversubscribed machine running at about its single-thread speed.
 """
 
-from .linear import banded, dense, learn, lowpass, product, sparse
+from .linear import banded, dense, learn, lowpass, product, scatter, sparse
 from .machine import (
     Pointer,
     atomic_add,
@@ -90,6 +90,8 @@ def _execute(frame: Pointer, thread: int, chunk_index: int, first_step: int, ste
                     dense(op, values, weights, scratch)
                 elif code == Code.FILTER:
                     lowpass(op, values, coefficients)
+                elif code == Code.SCATTER:
+                    scatter(op, values, coefficients, indices)
                 elif code == Code.PRODUCT:
                     product(op, values)
                 elif code == Code.LEARN:

@@ -20,7 +20,7 @@ class Code(IntEnum):
     """Instructions. Each comment lists the operands."""
 
     CLOCK = 0  # dt
-    NOISE = 1  # output, size, stream, first index in the stream, has its own seed
+    NOISE = 1  # output, size, stream, first index in the stream, runs in batches only
     LEARN = 2  # rule, matrix, rows, columns, pre, post, third input, parameters
     SPARSE = 3  # indices, coefficients, groups
     DENSE = 4  # weights, input, columns, output, vectors of rows
@@ -30,6 +30,7 @@ class Code(IntEnum):
     FILTER = 8  # state, drive, size, decays
     RECORD = 9  # indices, size, period, recorder
     BAND = 10  # indices, coefficients, bands
+    SCATTER = 11  # indices, coefficients, input, columns, output, rows
 
 
 class Neuron(IntEnum):

@@ -113,7 +113,7 @@ def make_plan(model: Model, fed: list[Signal]) -> Plan:
             Stage(end - len(instructions), end, calls)
             for end, (instructions, calls) in zip(ends, stages, strict=True)
         ],
-        weights=draft.weights.join(),
+        weights=_without_denormals(draft.weights.join()),
         coefficients=draft.coefficients.join(),
         indices=draft.indices.join(),
         values=values,
@@ -192,3 +192,11 @@ def _stages(draft: Draft, address: Array) -> list[tuple[list[Instruction], list[
         operands = (At(graph.states[first]), At(graph.drives[first]), size, decays + first)
         stages[-1][0].append(Instruction(code=Code.FILTER, operands=operands, cost=0.15 * size))
     return stages
+
+
+def _without_denormals(weights: Array) -> Array:
+    """The far tails of a Gaussian profile would otherwise slow every step on some processors."""
+    for first in range(0, len(weights), 2**16):
+        part = weights[first : first + 2**16]
+        part[np.abs(part) < 1e-30] = 0
+    return weights

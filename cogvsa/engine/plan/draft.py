@@ -33,6 +33,7 @@ class HostCall(Unit):
 
     operator: Any = None
     stream: int = 0  #: tells this operator's random numbers from those of the others
+    turn: int | None = None  #: its place among the processes that Nengo seeds in a known order
     plain_only: bool = False  #: a kernel does this work in a batch
 
 
@@ -117,6 +118,8 @@ class Draft:
         self.parts: dict[Signal, range] = {}
         #: Stored signals that keep their own type, such as integers, because only Python uses them.
         self.native: set[Signal] = set()
+        #: Stored matrices that kernels change as the step opens, before anything reads them.
+        self.learned: set[Signal] = set()
         self.bases: dict[Signal, range] = dict(self.stored)
 
     def is_constant(self, signal: Signal) -> bool:

@@ -51,7 +51,7 @@ def spread(starts: Array, sizes: Array) -> Array:
 
 
 def proportional_rows(matrix: Any, labels: Array | None = None) -> tuple[Array, Array]:
-    """For each row, the first row of the same label that it is a multiple of, and the factor.
+    """For each row, the longest row of the same label that it is a multiple of, and the factor.
 
     Rows are compared by their directions after a random projection to four dimensions.
     """
@@ -62,8 +62,10 @@ def proportional_rows(matrix: Any, labels: Array | None = None) -> tuple[Array, 
     order = np.lexsort((directions[:, 0], labels))
     differs = np.abs(np.diff(directions[order], axis=0)).max(axis=1) > 1e-12
     opens = np.concatenate([[True], differs | (np.diff(labels[order]) != 0)])
-    leaders = np.empty_like(order)
-    leaders[order] = np.minimum.reduceat(order, np.flatnonzero(opens))[np.cumsum(opens) - 1]
+    groups, leaders = np.cumsum(opens) - 1, np.empty_like(order)
+    # The longest row leads: a short one might vanish in float32 and take the others with it.
+    longest_first = order[np.lexsort((order, -np.abs(lengths[order]), groups))]
+    leaders[order] = longest_first[opens][groups]
     return leaders, lengths / np.where(lengths == 0, 1, lengths)[leaders]
 
 

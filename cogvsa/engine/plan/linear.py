@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from nengo.builder import Operator
+from nengo.builder.neurons import SimNeurons
 from nengo.builder.operator import Copy, DotInc, ElementwiseInc, Reset, SparseDotInc
 from nengo.synapses import LinearFilter
 from nengo.transforms import SparseMatrix
@@ -58,10 +59,7 @@ def lower_linear(op: Operator, draft: Draft) -> None:
     elif not draft.is_constant(op.A):
         _lower_learned(op, draft)
     elif op.A.sparse:
-        matrix = op.A.initial_value
-        terms = sparse.coo_array(matrix.allocate() if isinstance(matrix, SparseMatrix) else matrix)
-        targets, sources = as_array(draft.elements(op.Y)), as_array(draft.read(op.X))
-        graph.link(targets[terms.row], sources[terms.col], terms.data.astype(float))
+        _lower_sparse(op, draft)
     else:
         matrix = finite(op.A).reshape(op.A.shape)
         _lower_matrix(draft, draft.elements(op.Y), matrix, draft.read(op.X))
@@ -135,6 +133,40 @@ def in_strips(matrix: Array) -> Array:
     return full.reshape(-1, WIDTH, columns).transpose(0, 2, 1)
 
 
+def _lower_sparse(op: DotInc, draft: Draft) -> None:
+    graph, given = draft.graph, op.A.initial_value
+    matrix = sparse.csr_array(given.allocate() if isinstance(given, SparseMatrix) else given)
+    targets, sources = draft.elements(op.Y), draft.read(op.X)
+    writers = draft.writers.get(op.X.base, ())
+    spikes = any(type(writer) is SimNeurons and writer.neurons.spiking for writer in writers)
+    if not spikes or matrix.nnz < _PART:
+        terms = matrix.tocoo()
+        graph.link(
+            as_array(targets)[terms.row], as_array(sources)[terms.col], terms.data.astype(float)
+        )
+        return
+    rows, columns = matrix.shape
+    inputs, outputs = graph.add(padded(columns), Role.PINNED), graph.add(rows, Role.SOURCE)
+    graph.link(inputs[:columns], sources)
+    graph.link(targets, outputs)
+    # Each part scans all the spikes, so it should find some terms for each.
+    height = padded(rows // int(np.clip(matrix.nnz // (16 * columns), 1, 8)) + 1)
+    for row in range(0, rows, height):
+        part, block = outputs[row : row + height], matrix[row : row + height].tocsc()
+        block.resize(len(part), len(inputs))
+        indices = draft.indices.add(np.concatenate([block.indptr, block.indices]))
+        ports = (At(inputs.start), len(inputs), At(part.start), len(part))
+        draft.instructions.append(
+            Instruction(
+                reads=[inputs],
+                writes=[part],
+                code=Code.SCATTER,
+                operands=(indices, draft.coefficients.add(block.data), *ports),
+                cost=0.1 * block.nnz + columns,
+            )
+        )
+
+
 def _lower_learned(op: DotInc, draft: Draft) -> None:
     rows, columns = op.A.shape
     matrix = draft.read(op.A)
@@ -148,7 +180,7 @@ def _lower_learned(op: DotInc, draft: Draft) -> None:
         part, entries = outputs[row : row + height], matrix[row * columns :][: height * columns]
         draft.instructions.append(
             Instruction(
-                reads=[inputs, entries],
+                reads=[inputs] if op.A in draft.learned else [inputs, entries],
                 writes=[part],
                 code=Code.PRODUCT,
                 operands=(At(entries.start), At(inputs.start), columns, At(part.start), len(part)),

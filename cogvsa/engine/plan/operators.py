@@ -48,6 +48,11 @@ class Lowering:
         self._compiled = self._find_compiled()
         self._filters = Filters(draft)
         self._streams = 0
+        # Nengo seeds its source nodes' processes first, in this order, from the simulator's seed.
+        sources = (op for op in model.operators if type(op) is SimProcess and op.input is None)
+        unseeded = (op for op in sources if op.mode == "set" and op.process.seed is None)
+        self._turns = {op: turn for turn, op in enumerate(unseeded)}
+        self._noises: dict[tuple[int, int], range] = {}
         #: Elements for the value that an updated signal has at the end of the step.
         self._updated: dict[Signal, range] = {}
         self.populations = Populations(draft, self._readers, self._compiled)
@@ -111,6 +116,7 @@ class Lowering:
             draft.snapshots.update({signal.base: None for signal in op.updates})
         for apply in self._rules.values():
             draft.store(apply.dst)
+            draft.learned.add(apply.dst)
         for op in self._operators:
             if type(op) is SimNeurons and op in self._compiled:
                 if type(op.neurons) in COMPILED_TYPES:
@@ -145,26 +151,38 @@ class Lowering:
                 new = self._updated[op.output] = graph.add(len(output))
             self._filters.lower(process, draft.read(op.input), old, new)
             return
-        size, stream, seeded = len(output), self._next_stream(op), process.seed is not None
+        size, stream = len(output), self._next_stream(op)
+        if (stream, size) not in self._noises:
+            self._noises[stream, size] = self._standard_noise(op, stream, size)
+        normal = self._noises[stream, size]
+        white = output if type(process) is WhiteNoise else graph.add(size)
+        scale = draft.dt**-0.5 if process.scale else 1.0
+        graph.link(white, normal, float(scale * process.dist.std))
+        draft.add_constant(white, float(scale * process.dist.mean))
+        if white is not output:
+            self._filters.lower(process.synapse, white, None, output)
+
+    def _standard_noise(self, op: SimProcess, stream: int, size: int) -> range:
+        draft, turn = self.draft, self._turns.get(op)
         standard = Signal(shape=padded(size), name="noise")
         normal = draft.store(standard)
+        # Outside a batch, a node or a seeded process gives the numbers that it gives in Nengo.
+        as_nengo = turn is not None or op.process.seed is not None
         for first in range(0, size, _NOISE_PART):
             part = normal[first : first + _NOISE_PART]
-            operands = (At(part.start), len(part), stream, first, seeded)
+            operands = (At(part.start), len(part), stream, first, as_nengo)
             draft.instructions.append(
                 Instruction(code=Code.NOISE, operands=operands, cost=len(part))
             )
             draft.need_scratch(2 * len(part))
-        if seeded:  # outside a batch, a process's own seed must give the numbers it gives in Nengo
-            twin = WhiteNoise(scale=False, seed=process.seed)
-            call = SimProcess(twin, None, standard[:size], op.t)
-            draft.host_calls.append(HostCall(writes=[normal], operator=call, plain_only=True))
-        white = output if type(process) is WhiteNoise else graph.add(size)
-        scale = draft.dt**-0.5 if process.scale else 1.0
-        graph.link(white, normal[:size], float(scale * process.dist.std))
-        draft.add_constant(white, float(scale * process.dist.mean))
-        if white is not output:
-            self._filters.lower(process.synapse, white, None, output)
+        if as_nengo:
+            twin = SimProcess(
+                WhiteNoise(scale=False, seed=op.process.seed), None, standard[:size], op.t
+            )
+            draft.host_calls.append(
+                HostCall(writes=[normal], operator=twin, turn=turn, plain_only=True)
+            )
+        return normal[:size]
 
     def add_host_calls(self, operators: list[Operator]) -> None:
         draft, calls = self.draft, {}
@@ -173,7 +191,9 @@ class Lowering:
             reads += filter(None, (draft.snapshots[signal.base] for signal in op.updates))
             writes = [draft.elements(signal) for signal in op.sets + op.incs]
             stream = 0 if type(op) is SimPyFunc else self._next_stream(op)
-            calls[op] = HostCall(reads=reads, writes=writes, operator=op, stream=stream)
+            calls[op] = HostCall(
+                reads=reads, writes=writes, operator=op, stream=stream, turn=self._turns.get(op)
+            )
         for op, followers in operator_dependency_graph(operators).items():
             for follower in followers:
                 calls[follower].after.append(calls[op])
