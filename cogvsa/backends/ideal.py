@@ -21,7 +21,7 @@ from cogvsa.compiler.graph import (
     Projection,
     WhiteNoise,
 )
-from cogvsa.compiler.network import checked_lesions
+from cogvsa.compiler.lesions import Lesion, checked_lesions
 from cogvsa.compiler.tunings import Tuning
 from cogvsa.errors import MismatchError
 from cogvsa.language.space import Array
@@ -80,7 +80,8 @@ class Program:
         lesions = checked_lesions(graph, request.lesions)
         for node in nodes:
             if isinstance(node, Population):
-                self._units(node, inhibitors.get(node, self._zero), lesions.get(node.part, 0.0))
+                lesion = lesions.get(node.part, Lesion())
+                self._units(node, inhibitors.get(node, self._zero), lesion)
             elif isinstance(node, WhiteNoise):
                 self._emit(Op.NOISE, self.outputs[node], 0, node.size, np.array([self._dt**-0.5]))
         order = {node: i for i, node in enumerate(nodes)}
@@ -115,11 +116,14 @@ class Program:
         else:
             self._emit(Op.COLUMNS, target, source, len(weights), weights.T, weights.shape[1])
 
-    def _units(self, units: Population, inhibitor: int, lost: float) -> None:
+    def _units(self, units: Population, inhibitor: int, lesion: Lesion) -> None:
         table = self._tunings.setdefault(units.tuning, len(self._tunings))
+        left = 1 - lesion.share
+        # Retraining scales the survivors' weights up, and their noise with them.
+        boost = 1 / left if lesion.retrained and round(left * units.tuning.neurons) else 1.0
         # A coarse step lets more noise through a synapse than continuous time does.
-        noisiness = math.sqrt((1 - lost) * (1 - self._dt / (2 * READOUT))) / self._dt
-        gains = np.array([1 - lost, noisiness, INHIBITION])
+        noisiness = boost * math.sqrt(left * (1 - self._dt / (2 * READOUT))) / self._dt
+        gains = np.array([boost * left, noisiness, INHIBITION])
         phases = self._place(2 * units.size)
         self._emit(
             Op.UNITS,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from cogvsa.compiler.graph import Graph, Population
-from cogvsa.compiler.network import Lesions
+from cogvsa.compiler.lesions import Lesions
 from cogvsa.language.space import Array
 
 #: Values are read through a synapse of this many seconds, to average over spikes.

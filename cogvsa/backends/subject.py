@@ -11,7 +11,7 @@ from cogvsa.backends.machine import Machine, Readings, Request
 from cogvsa.backends.recording import Recording
 from cogvsa.backends.steps import TICK, Senses, Step, Trial
 from cogvsa.compiler import lower
-from cogvsa.compiler.network import Lesions, checked_lesions
+from cogvsa.compiler.lesions import Lesions, checked_lesions
 from cogvsa.errors import InvalidValueError, MismatchError, UnknownNameError
 from cogvsa.language import Model
 from cogvsa.language.model import RULES
@@ -46,7 +46,7 @@ class Subject:
     threads
         The most cores for the engine to use; all by default.
     lesions
-        For some parts, the share of their neurons to silence.
+        For some parts, or for ``"all"``, the share of their neurons to silence, or a `Lesion`.
 
     Attributes
     ----------
@@ -224,11 +224,7 @@ class _Run:
             for kind in zip(*self._stretches[stretch:], strict=True)
         )
         t = np.arange(tick + 1, self._ticks + 1) * TICK
-        trains = {
-            name: [np.linspace(t[0] - TICK, t[-1], len(fired) + 1)[1:][train] for train in fired.T]
-            for name, fired in spikes.items()
-        }
-        return Recording(self._model, t, values, trains, result)
+        return Recording(self._model, t, values, spikes, result)
 
 
 def simulate(

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from cogvsa.cli import options
+from cogvsa.errors import InvalidValueError
 
 
 def list_(as_json: options.Json = False) -> None:
@@ -53,6 +54,15 @@ def run(
         int | None, typer.Option(metavar="N", help="Trials for a subject in each condition.")
     ] = None,
     settings: options.Settings = None,
+    lesion: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="PART=SHARE", help="Lose this share of a part's neurons, or of 'all' parts'."
+        ),
+    ] = None,
+    retrain: Annotated[
+        bool, typer.Option("--retrain", help="Solve the weights again after a lesion.")
+    ] = False,
     human: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Your own figures; their conditions are simulated."),
@@ -66,9 +76,13 @@ def run(
 ) -> None:
     """Run an experiment, and set the model beside people."""
     parameters = options.parse_settings(settings)
+    shares = options.parse_settings(lesion, "--lesion")
+    if retrain and not shares:
+        raise InvalidValueError("--retrain follows a lesion. Add --lesion PART=SHARE.")
 
     from cogvsa import lab
     from cogvsa.cli import terminal
+    from cogvsa.compiler import Lesion
 
     lab.check_folder(out)
     with terminal.progress(f"Simulating {experiment}") as progress:
@@ -79,6 +93,7 @@ def run(
             subjects=subjects,
             trials=trials,
             parameters=parameters,
+            lesions={part: Lesion(share, retrain) for part, share in shares.items()},
             human=human,
             backend=backend,
             seed=seed,

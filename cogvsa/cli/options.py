@@ -35,8 +35,8 @@ Workers = Annotated[
 ]
 
 
-def parse_settings(settings: list[str] | None) -> dict[str, float]:
-    """The values of the ``--set`` options, by name. A later one replaces an earlier one."""
+def parse_settings(settings: list[str] | None, option: str = "--set") -> dict[str, float]:
+    """The values of the ``NAME=VALUE`` options, by name. A later one replaces an earlier one."""
     values = {}
     for setting in settings or ():
         name, _, value = setting.partition("=")
@@ -44,6 +44,6 @@ def parse_settings(settings: list[str] | None) -> dict[str, float]:
             values[name.strip()] = float(value)
         except ValueError:
             raise InvalidValueError(
-                f"Cannot read --set {setting!r}. Write NAME=VALUE, with a number such as 0.5."
+                f"Cannot read {option} {setting!r}. Write NAME=VALUE, with a number such as 0.5."
             ) from None
     return values

@@ -98,7 +98,7 @@ def print_result(result: Result) -> None:
     )
     numbers = (Column(name, justify="right") for name in ("n", "r", "RMSE", "Noise", "Baseline"))
     table = _table("Measure", "Points", *numbers)
-    notes = []
+    notes = [result.damage] if result.lesions else []
     for name, comparison in result.measures.items():
         for index, (role, score) in enumerate(comparison.splits().items()):
             figures = map(shown, (score.r, score.rmse, score.noise_rmse, score.baseline_rmse))

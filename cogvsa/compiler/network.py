@@ -1,21 +1,17 @@
 """From circuits to a plain Nengo network of LIF neurons."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import nengo
 import numpy as np
 
 from cogvsa.compiler.graph import INHIBITION, Foreign, Graph, Node, Population, WhiteNoise
+from cogvsa.compiler.lesions import Lesion, Lesions, checked_lesions
 from cogvsa.compiler.lowering import lower
-from cogvsa.errors import InvalidValueError, MismatchError, UnknownNameError
+from cogvsa.errors import MismatchError
 from cogvsa.language import Model
 from cogvsa.language.space import Array
-from cogvsa.language.terms import number
 from cogvsa.seeds import derive_seed
-
-#: The share of its neurons that each named part has lost.
-Lesions = Mapping[str, float]
 
 #: A population's units are copies of this many different ones, so few decoders need solving.
 _VARIANTS = 8
@@ -29,7 +25,7 @@ def compile(model: Model, *, seed: int = 0, lesions: Lesions | None = None) -> n
     seed
         Draws the neurons. Each part's depend only on this and on the part.
     lesions
-        For some parts, the share of their neurons to silence.
+        For some parts, or for ``"all"``, the share of their neurons to silence, or a `Lesion`.
 
     Returns
     -------
@@ -38,17 +34,6 @@ def compile(model: Model, *, seed: int = 0, lesions: Lesions | None = None) -> n
         part by name, and ``ensembles_of``, which gives each part's ensembles.
     """
     return Wiring(lower(model).graph, seed, lesions).network
-
-
-def checked_lesions(graph: Graph, lesions: Lesions | None) -> Lesions:
-    """`lesions`, refused unless each names a part with neurons and a share from 0 to 1."""
-    parts = dict.fromkeys(population.part for population in graph.populations)
-    for name, share in (lesions or {}).items():
-        if name not in parts:
-            raise UnknownNameError.among("part with neurons", name, parts)
-        if number(f"The lesion of {name!r}", share, 0) > 1:
-            raise InvalidValueError(f"The lesion of {name!r} is a share from 0 to 1, not {share}.")
-    return lesions or {}
 
 
 class Wiring:
@@ -101,13 +86,21 @@ class Wiring:
         points = tuning.points[:, None]
         targets = tuning.function(points)
         solver = nengo.solvers.LstsqL2(reg=tuning.regularisation)
-        inhibition = np.full((tuning.neurons, 1), -INHIBITION)
         rng = np.random.default_rng(derive_seed(seeds[0], population.role))
-        lost = rng.random((population.size, tuning.neurons)) < self._lesions.get(population.part, 0)
+        share, retrained = self._lesions.get(population.part, Lesion())
+        survivors = round((1 - share) * tuning.neurons)
+        if retrained and survivors:
+            # The lost neurons are never made, so the decoders are solved on the others alone.
+            kept = (np.sort(rng.permutation(tuning.neurons)[:survivors]) for _ in variants)
+            variants = [(e[k], i[k], r[k]) for (e, i, r), k in zip(variants, kept, strict=True)]
+            lost = np.zeros((population.size, survivors), bool)
+        else:
+            lost = rng.random((population.size, tuning.neurons)) < (1 if retrained else share)
+        inhibition = np.full((lost.shape[1], 1), -INHIBITION)
         for i in range(population.size):
             encoders, intercepts, rates = variants[i % _VARIANTS]
             ensemble = nengo.Ensemble(
-                tuning.neurons,
+                len(rates),
                 1,
                 neuron_type=nengo.LIF(),
                 encoders=encoders[:, None],

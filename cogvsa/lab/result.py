@@ -12,6 +12,7 @@ from typing import Any
 
 import pandas as pd
 
+from cogvsa.compiler import Lesion
 from cogvsa.lab.example import Example
 from cogvsa.lab.experiment import Experiment
 from cogvsa.lab.scoring import Comparison, compare
@@ -38,6 +39,7 @@ class Result:
     subjects: int
     trials_per_condition: int
     parameters: Mapping[str, Parameter]
+    lesions: Mapping[str, Lesion]
     #: The user's own file of human figures, if there was one.
     human_file: Path | None
     #: One row for each response.
@@ -61,6 +63,15 @@ class Result:
         """Whose figures the model is compared with."""
         return self.human_file.name if self.human_file else self.experiment.authors
 
+    @property
+    def damage(self) -> str:
+        """The lesions in a sentence; empty if there are none."""
+        losses = (
+            f"{share * 100:g}% of {name}{' (retrained)' * retrained}"
+            for name, (share, retrained) in self.lesions.items()
+        )
+        return f"Neurons lost: {', '.join(losses)}." if self.lesions else ""
+
     def rows(self, measure: str) -> pd.DataFrame:
         """One measure's rows of the summary."""
         return self.summary[self.summary["measure"] == measure]
@@ -81,6 +92,7 @@ class Result:
             "human": self.people,
             "parameters": {name: each.value for name, each in self.parameters.items()},
             "free_parameters": [name for name, each in self.parameters.items() if each.free],
+            "lesions": {name: each._asdict() for name, each in self.lesions.items()},
             "versions": {
                 "python": platform.python_version(),
                 **{package: version(package) for package in PACKAGES},

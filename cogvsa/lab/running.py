@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 from cogvsa.backends import SaturationWarning
+from cogvsa.compiler.lesions import Lesions, as_lesion
 from cogvsa.lab.catalogue import find_experiment, find_model
 from cogvsa.lab.experiment import Condition, Design, Experiment
 from cogvsa.lab.human import read_human
@@ -29,6 +30,7 @@ def run(
     subjects: int | None = None,
     trials: int | None = None,
     parameters: Parameters | None = None,
+    lesions: Lesions | None = None,
     human: str | os.PathLike[str] | None = None,
     backend: str = "spiking",
     seed: int = 0,
@@ -50,6 +52,8 @@ def run(
         How many subjects, and how many trials each does in a condition, in place of the design's.
     parameters
         Values to use in place of the fitted ones.
+    lesions
+        For some parts, or for ``"all"``, the share of their neurons to silence, or a `Lesion`.
     human
         A file of figures laid out like the experiment's own. Its conditions are simulated.
     backend, seed
@@ -76,7 +80,7 @@ def run(
     at_least_one(subjects=subjects, trials=trials)
 
     values = {name: each.value for name, each in settings.items()}
-    cohort = Cohort(experiment, theory, values, conditions, trials, backend)
+    cohort = Cohort(experiment, theory, values, conditions, trials, backend, lesions)
     seeds = {number: derive_seed(seed, "subject", number) for number in range(1, subjects + 1)}
     cohort.check(seeds[1])
     jobs: list[Callable[[], Any]] = [partial(cohort.simulate, *each) for each in seeds.items()]
@@ -105,6 +109,7 @@ def run(
         subjects=subjects,
         trials_per_condition=trials,
         parameters=settings,
+        lesions={name: as_lesion(each) for name, each in (lesions or {}).items()},
         human_file=None if human is None else Path(human),
         trials=responses,
         summary=summary.assign(fitted=_among(summary, fitting_points(experiment, own)) & free),

@@ -13,6 +13,7 @@ import scipy.linalg  # noqa: F401  (its BLAS must be loaded before threadpool_li
 from threadpoolctl import threadpool_limits
 
 from cogvsa.backends import Recording, SaturationWarning, Subject
+from cogvsa.compiler.lesions import Lesions
 from cogvsa.errors import InvalidValueError
 from cogvsa.lab.example import Example
 from cogvsa.lab.experiment import Condition, Experiment
@@ -46,6 +47,7 @@ class Cohort:
     #: Trials in each condition.
     trials: int
     backend: str
+    lesions: Lesions | None = None
 
     def check(self, seed: int) -> None:
         """Raise whatever is wrong with the description, without building any neurons."""
@@ -90,7 +92,13 @@ class Cohort:
             model = self.theory.build(task, self.parameters, seed)
             watch = None if look_inside else list(task.outputs)
             with Subject(
-                model, self.backend, seed, watch=watch, spikes=look_inside, threads=1
+                model,
+                self.backend,
+                seed,
+                watch=watch,
+                spikes=look_inside,
+                threads=1,
+                lesions=self.lesions,
             ) as subject:
                 yield task, subject
 
