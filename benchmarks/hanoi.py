@@ -37,8 +37,9 @@ def main(seeds):
         built = time.perf_counter()
         (recording,) = subject.run([task.trial((0,) * 4, (2,) * 4)])
     print(
-        f"{subject.neurons:,} neurons build in {built - began:.1f} s. {len(recording.result.moves)} "
-        f"moves at human speed ({recording.t[-1]:.0f} s) take {time.perf_counter() - built:.1f} s.\n"
+        f"{subject.neurons:,} neurons build in {built - began:.1f} s. "
+        f"{len(recording.result.moves)} moves at human speed ({recording.t[-1]:.0f} s) "
+        f"take {time.perf_counter() - built:.1f} s.\n"
     )
     print("| Disks | Solved, from any state | In the fewest moves, from a tower |\n|---|---|---|")
     for disks in (3, 4, 5):

@@ -46,9 +46,7 @@ def main():
         same, reseeded = (
             np.linalg.norm(each[name] - expected[name]) for each in (recording, other)
         )
-        print(
-            f"{name} differs from Nengo's by {same / size:.1%}; other neurons, by {reseeded / size:.1%}."
-        )
+        print(f"{name}: {same / size:.1%} from Nengo's; with other neurons, {reseeded / size:.1%}.")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from cogvsa.engine import Simulator
     from cogvsa.errors import CogvsaError
     from cogvsa.language import Model
+    from cogvsa.tasks import Parameter, Theory
     from cogvsa.vectors import Pointer, Vocabulary
 
 # Imported on first use: Nengo and Numba take a second to load, and the vectors need neither.
@@ -20,6 +21,8 @@ _HOMES = {
     "compile": "compiler",
     "describe": "compiler",
     "Simulator": "engine",
+    "Parameter": "tasks",
+    "Theory": "tasks",
     "Recording": "backends",
     "SaturationWarning": "backends",
     "Step": "backends",
@@ -31,12 +34,14 @@ _HOMES = {
 __all__ = [
     "CogvsaError",
     "Model",
+    "Parameter",
     "Pointer",
     "Recording",
     "SaturationWarning",
     "Simulator",
     "Step",
     "Subject",
+    "Theory",
     "Vocabulary",
     "compare",
     "compile",

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -36,8 +37,8 @@ class Recording:
     #: Seconds since the trial began.
     t: Array
     values: Mapping[str, Array]
-    #: By part, the spike times of a sample of its neurons, if spikes were asked for.
-    spikes: Mapping[str, list[Array]] = field(default_factory=dict)
+    #: By part, whether each of a sample of its neurons spiked, of shape (milliseconds, neurons).
+    rasters: Mapping[str, Array] = field(default_factory=dict)
     #: What the trial's generator returned.
     result: Any = None
 
@@ -45,6 +46,15 @@ class Recording:
     def parts(self) -> list[str]:
         """The names of the parts that were recorded."""
         return [name for name in self.values if name != RULES]
+
+    @cached_property
+    def spikes(self) -> dict[str, list[Array]]:
+        """By part, the spike times of a sample of its neurons, if spikes were asked for."""
+        trains = {}
+        for name, fired in self.rasters.items():
+            times = np.linspace(self.t[0] - TICK, self.t[-1], len(fired) + 1)[1:]
+            trains[name] = [times[train] for train in fired.T]
+        return trains
 
     def __getitem__(self, name: str) -> Array:
         if name not in self.values:

@@ -1,6 +1,7 @@
 """The compiled network, on cogvsa's engine or on Nengo's own simulator."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import nengo
@@ -58,20 +59,22 @@ class Rig:
             np.sqrt(
                 [np.square(taken(probe)).mean(axis=2).max(initial=0) for probe in self._gauges]
             ),
-            {
-                name: np.concatenate([taken(probe) > 0 for probe in probes], axis=2)
-                for name, probes in self._spikes.items()
-            },
+            {name: taken(probe) > 0 for name, probe in self._spikes.items()},
         )
         simulator.clear_probes()
         return readings
 
 
-def _raster(ensembles: Sequence[nengo.Ensemble]) -> list[nengo.Probe]:
+def _raster(ensembles: Sequence[nengo.Ensemble]) -> nengo.Probe:
     chosen = ensembles[:: -(-len(ensembles) // _RASTER)]
     each = _RASTER // len(chosen)
     # A unit's first neurons have its lowest thresholds, so they are the ones that say most.
-    return [nengo.Probe(ensemble.neurons[:each]) for ensemble in chosen]
+    samples = [ensemble.neurons[:each] for ensemble in chosen]
+    rows = np.cumsum([0, *(sample.size_out for sample in samples)]).tolist()
+    raster = nengo.Node(size_in=rows[-1])
+    for sample, (first, last) in zip(samples, pairwise(rows), strict=True):
+        nengo.Connection(sample, raster[first:last], synapse=None)
+    return nengo.Probe(raster)
 
 
 class Spiking:

@@ -88,9 +88,7 @@ def transformation_model(dimensions: int, algebra: str | Algebra = "hrr", rate: 
     error = m.channel("error")
     rule = m.network("rule", partial(_learned_pointer, dimensions, rate), error, length=1)
     miss = m.signal("answer", source * rule) - target
-    # As `Algebra.unbind_left`: vtb has no left inverse.
-    blame = ~miss * ~source if m.space.algebra.name == "vtb" else ~source * miss
-    m.when(target.present(), error.set(blame))
+    m.when(target.present(), error.set(miss.unbind_left(source)))
     return m
 
 

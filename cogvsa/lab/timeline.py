@@ -21,11 +21,15 @@ PROMINENT, NAMED = 0.45, 16
 EDGE = 0.03
 #: Names nearer than this share of the trial are stacked.
 CROWDED = 0.02
+#: In a trial of more seconds than this, names along the curves would run into each other.
+LONG = 30
 REST = "#dde1e9"
 PALETTE = ("#1f6fd0", "#e8710a", "#188a4b", "#d12f3f", "#8250c4", "#0e8f9c", "#a8700f", "#cc3d9a")
+#: Each symbol's colour, which it keeps from one panel to the next.
+Colours = dict[str, str]
 
 
-def plot_trial(example: Example, world: Callable[[Axes], None] | None = None) -> Figure:
+def plot_trial(example: Example, world: Callable[[Axes, Colours], None] | None = None) -> Figure:
     """Every part of the model through one trial, and the rules that fired.
 
     `world` draws what happened outside the model, in a last panel on the same time axis.
@@ -33,7 +37,8 @@ def plot_trial(example: Example, world: Callable[[Axes], None] | None = None) ->
     rules = list(dict.fromkeys(rule for rule, _, _ in example.firings))
     heights = []
     for trace in example.traces.values():
-        heights += [RASTER, CONTENT] if trace.spikes else [CONTENT]
+        content = RULE * (len(lanes) + 1) if (lanes := _lanes(trace)) else CONTENT
+        heights += [RASTER, content] if trace.spikes else [content]
     if rules:
         heights.append(RULE * (len(rules) + 1))
     if world:
@@ -43,7 +48,7 @@ def plot_trial(example: Example, world: Callable[[Axes], None] | None = None) ->
         rows = iter(
             figure.subplots(len(heights), sharex=True, squeeze=False, height_ratios=heights).flat
         )
-        colours: dict[str, str] = {}
+        colours: Colours = {}
         for name, trace in example.traces.items():
             axes = next(rows)
             axes.set_title(name, loc="left", fontsize=10, fontweight="bold", pad=3)
@@ -55,10 +60,28 @@ def plot_trial(example: Example, world: Callable[[Axes], None] | None = None) ->
         if rules:
             _log(next(rows), rules, example.firings)
         if world:
-            world(next(rows))
+            world(next(rows), colours)
         figure.axes[-1].set_xlabel("Time (s)")
         figure.align_ylabels()
     return figure
+
+
+def colour_of(symbol: str, colours: Colours) -> str:
+    """A symbol's colour; a binding takes that of its first symbol."""
+    return colours.setdefault(symbol.split("*")[0].strip(), PALETTE[len(colours) % len(PALETTE)])
+
+
+def _lanes(trace: Trace) -> list[str]:
+    """The symbols to draw in lanes of their own: all that are held, if names would not fit."""
+    if trace.quantity != "similarity":
+        return []
+    # Leaving is told from noise at the threshold by a fall to half of it.
+    content = trace.content
+    held = (content > HELD).astype(float).where((content > HELD) | (content < HELD / 2)).ffill()
+    visits = (held.diff() > 0).sum()
+    symbols = list(visits[visits > 0].index)
+    crowded = (visits > 1).sum() * 3 >= len(symbols) or content.index[-1] > LONG
+    return symbols if crowded and len(symbols) <= NAMED else []
 
 
 def _raster(axes: Axes, trace: Trace) -> None:
@@ -72,9 +95,15 @@ def _raster(axes: Axes, trace: Trace) -> None:
     axes.spines[:].set_visible(False)
 
 
-def _content(axes: Axes, trace: Trace, colours: dict[str, str]) -> None:
-    """Plot a part's content. `colours` keeps each symbol's colour from one part to the next."""
+def _content(axes: Axes, trace: Trace, colours: Colours) -> None:
     content = trace.content
+    if lanes := _lanes(trace):
+        for row, symbol in enumerate(lanes):
+            top = row + 0.85 * content[symbol].clip(0, 1.1)
+            axes.fill_between(content.index, row, top, color=colour_of(symbol, colours), lw=0)
+        axes.set_yticks(np.arange(len(lanes)) + 0.4, lanes)
+        axes.set_ylim(0, len(lanes))
+        return
     axes.set_ylabel(trace.quantity, fontsize=8, color=MUTED)
     axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     if trace.quantity != "similarity":
@@ -93,8 +122,7 @@ def _content(axes: Axes, trace: Trace, colours: dict[str, str]) -> None:
         fall = min(fading[fading < 0.15 * peaks[symbol]].index, default=curve.index[-1])
         span = slice(rise - EDGE, fall + EDGE)
         rest.loc[span, symbol] = np.nan
-        # A binding takes the colour of its first symbol.
-        colour = colours.setdefault(symbol.split("*")[0], PALETTE[len(colours) % len(PALETTE)])
+        colour = colour_of(symbol, colours)
         axes.plot(curve.loc[span], color=colour, linewidth=1.2)
         opening = content.loc[rise : min(fall, rise + 0.5)]
         time, height = float(np.mean(opening.index)), opening.max().max()

@@ -127,6 +127,12 @@ class Expression(Term):
             raise InvalidValueError(f"Cannot divide `{self}` by zero.")
         return self * (1 / float(other))
 
+    def unbind_left(self, key: Value) -> Expression:
+        """About `b`, if this holds ``key * b``. It differs from ``self / key`` in vtb and tvtb."""
+        inverse = ~self._factor(key)
+        # vtb has no left inverse, but inverting a binding swaps its two sides.
+        return ~self * inverse if self.space.algebra.name == "vtb" else inverse * self
+
     def __invert__(self) -> Expression:
         self._needs("The inverse, ~,", scalar=False)
         return Inverse(self.space, self)

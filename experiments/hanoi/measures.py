@@ -31,7 +31,7 @@ def goal_line(rows: pd.DataFrame) -> pd.Series[float]:
     return pd.Series(terms @ np.linalg.lstsq(terms, rows["human"], rcond=None)[0], rows.index)
 
 
-GOAL_LINE = Baseline("a line in the number of new goals", goal_line, drawn=True)
+GOAL_LINE = Baseline("A line in new goals", goal_line, drawn=True)
 PUBLISHED = Baseline(
     "Stewart & Eliasmith (2011)",
     lambda rows: rows["x"].map(_rivals()["published_model"]),

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from cogvsa.lab import Result, Section, plot_trial
-from cogvsa.lab.timeline import PALETTE
+from cogvsa.lab.timeline import Colours, colour_of
 
 #: The parts to show, of those that a model has.
 SHOWN = ("goal", "target", "goals", "focus")
@@ -37,7 +37,7 @@ def timeline(result: Result) -> list[Section]:
     return [Section("One solution", text, figure)]
 
 
-def _pegs(moves: pd.DataFrame, end: float, axes: Axes) -> None:
+def _pegs(moves: pd.DataFrame, end: float, axes: Axes, colours: Colours) -> None:
     """Each disk as a band in its peg's lane, thicker for a larger disk."""
     start = [int(peg) for peg in moves["start"].iloc[0].split("-")]
     made = moves.dropna(subset="move").to_dict("records")
@@ -46,7 +46,8 @@ def _pegs(moves: pd.DataFrame, end: float, axes: Axes) -> None:
         times = [0, *(move["time"] for move in own), end + 0.5]
         lanes = [peg, *(move["target"] for move in own)]
         heights = [lane + 0.8 - 0.7 * index / len(start) for lane in lanes]
-        colour, label = PALETTE[index], f"disk {index + 1}"
+        label = f"disk {index + 1}"
+        colour = colour_of(label, colours)
         axes.hlines(heights, times[:-1], times[1:], colour, lw=1.5 + 1.2 * index, label=label)
     axes.set_title("pegs", loc="left", fontsize=10, fontweight="bold", pad=3)
     axes.set_yticks([0.5, 1.5, 2.5], ["peg 0", "peg 1", "peg 2"])

@@ -47,7 +47,7 @@ def build(task: Hanoi, p: Parameters, seed: int) -> Model:
     source = m.buffer("source", pegs)
     target = m.buffer("target", pegs)
     spare = m.cleanup("spare", sum(pegs.pointers) - source - target, among=pegs, threshold=0.5)
-    goals = m.memory("goals", decay=p["decay"], load=len(disks))
+    goals = m.memory("goals", disks * pegs, decay=p["decay"], load=len(disks))
     recalled = m.cleanup("recalled", goals * ~goal, among=pegs, threshold=RECALLED)
     lift = m.channel("lift", disks)
     place = m.channel("place", pegs)

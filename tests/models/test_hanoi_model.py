@@ -49,9 +49,7 @@ def test_move_times_follow_peoples():
     assert latency.points == 14
     assert latency.rmse < 0.6
     assert latency.baselines["Stewart & Eliasmith (2011)"]["rmse"] == pytest.approx(0.87, abs=0.01)
-    assert latency.baselines["a line in the number of new goals"]["r"] == pytest.approx(
-        0.93, abs=0.01
-    )
+    assert latency.baselines["A line in new goals"]["r"] == pytest.approx(0.93, abs=0.01)
     assert result.measures["median_latency"].fitted is None
 
 
