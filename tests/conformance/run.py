@@ -19,7 +19,14 @@ EXCLUSIONS = {
     "test_simulator.py::test_dtype[32]": "sim.signals is float64 at every precision setting",
     "test_learning_rules.py::test_rls_scalar_rate": "fails on Nengo's own simulator too",
     "test_synapses.py::test_triangle": "fails on Nengo's own simulator too, with NumPy 2.4",
+    "test_am_default_output": "fails on Nengo's own simulator too: spa.similarity on NumPy 2",
+    "test_am_spa_keys_as_expressions": "fails on Nengo's own simulator too, in the same way",
 }
+
+
+def pytest_ignore_collect(collection_path):
+    """The example notebooks name Nengo's simulator themselves, and need Jupyter."""
+    return collection_path.name == "test_examples.py" or None
 
 
 def pytest_collection_modifyitems(items):
@@ -49,7 +56,7 @@ def main():
                 "-p",
                 Path(__file__).stem,
             ]
-            command += ["-q", "-rfEs", "--disable-warnings", "--ignore-glob=*test_examples.py"]
+            command += ["-q", "-rfEs", "--disable-warnings"]
             command += ["--pyargs", package, *sys.argv[1:]]
             status |= subprocess.run(command, cwd=folder, env=environment, check=False).returncode
     return status

@@ -89,7 +89,7 @@ for _type in (SINGLES, DOUBLES, INTS, WORDS):
 
 @primitive(types.int64(WORDS, types.int64))
 def atomic_read(builder: Any, words: Any, index: Any) -> Any:
-    return builder.load_atomic(builder.gep(words, [index]), "acquire", 8, typ=ir.IntType(64))
+    return builder.load_atomic(builder.gep(words, [index]), "acquire", 8)
 
 
 def _atomic(operation: str) -> Emitter:

@@ -58,7 +58,7 @@ def _at(builder: Any, pointer: Any, index: Any, vector: Any) -> Any:
 
 @primitive(_LANES(SINGLES, types.int64))
 def load(builder: Any, pointer: Any, index: Any) -> Any:
-    return builder.load(_at(builder, pointer, index, _FLOATS), align=4, typ=_FLOATS)
+    return builder.load(_at(builder, pointer, index, _FLOATS), align=4)
 
 
 @primitive(_LANES(SINGLES, types.int64, _LANES))
@@ -69,7 +69,7 @@ def store(builder: Any, pointer: Any, index: Any, value: Any) -> Any:
 
 @primitive(_LANES(DOUBLES, types.int64))
 def load_doubles(builder: Any, pointer: Any, index: Any) -> Any:
-    doubles = builder.load(_at(builder, pointer, index, _DOUBLES), align=8, typ=_DOUBLES)
+    doubles = builder.load(_at(builder, pointer, index, _DOUBLES), align=8)
     return builder.fptrunc(doubles, _FLOATS)
 
 
@@ -190,7 +190,7 @@ def empty_band(_: Any) -> Any:
 
 @primitive(_BAND(DOUBLES, types.int64))
 def load_band(builder: Any, pointer: Any, index: Any) -> Any:
-    return builder.load(_at(builder, pointer, index, _BAND.llvm), align=8, typ=_BAND.llvm)
+    return builder.load(_at(builder, pointer, index, _BAND.llvm), align=8)
 
 
 @primitive(_BAND(DOUBLES, types.int64, _BAND))
