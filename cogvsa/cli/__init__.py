@@ -13,6 +13,7 @@ import typer
 from cogvsa.cli.calc import calc
 from cogvsa.cli.experiments import fit, list_, run
 from cogvsa.cli.hanoi import hanoi
+from cogvsa.cli.raven import raven
 from cogvsa.errors import CogvsaError
 
 app = typer.Typer(
@@ -27,6 +28,7 @@ app.command()(run)
 app.command()(fit)
 app.command()(calc)
 app.command()(hanoi)
+app.command()(raven)
 
 
 def _print_version(asked: bool) -> None:

@@ -7,6 +7,7 @@ from cogvsa.lab.fitting import Fit, fit
 from cogvsa.lab.folders import check_folder, save
 from cogvsa.lab.hanoi import solve_hanoi
 from cogvsa.lab.human import read_human
+from cogvsa.lab.raven import solve_matrices
 from cogvsa.lab.report import Section
 from cogvsa.lab.result import Result
 from cogvsa.lab.running import run
@@ -39,4 +40,5 @@ __all__ = [
     "run",
     "save",
     "solve_hanoi",
+    "solve_matrices",
 ]
