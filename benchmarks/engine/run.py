@@ -28,14 +28,14 @@ ENGINE_ONLY = {"spaun-sized"}
 
 
 def pace(simulator):
-    """Wall seconds per simulated second: the best of five runs of at least 0.1 s each."""
+    """Wall seconds per simulated second: the best of ten runs of at least 0.05 s each."""
     steps, times = 10, []
-    while len(times) < 5:
+    while len(times) < 10:
         simulator.clear_probes()
         start = time.perf_counter()
-        simulator.run_steps(steps)
+        simulator.run_steps(steps, progress_bar=False)
         seconds = time.perf_counter() - start
-        if seconds < 0.1 and not times:
+        if seconds < 0.05 and not times:
             steps *= 2
         else:
             times.append(seconds)
@@ -51,7 +51,7 @@ def measure(name, backend):
     start = time.perf_counter()
     with make(network, progress_bar=False) as simulator:
         result = {"neurons": network.n_neurons, "build": time.perf_counter() - start}
-        simulator.run_steps(COMPARED_STEPS)
+        simulator.run_steps(COMPARED_STEPS, progress_bar=False)
         result["output"] = simulator.data[network.probe][-50:].tolist()
         result["run"] = pace(simulator)
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
@@ -65,6 +65,15 @@ def measure(name, backend):
 def apart(name, backend):
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(measure, name, backend).result()
+
+
+def baseline(name, backend):
+    """A peer's figures, or none where it is installed but cannot run this network here."""
+    try:
+        return apart(name, backend)
+    except Exception as error:
+        print(f"{backend} failed on {name}: {error!r}", file=sys.stderr)
+        return dict.fromkeys(("build", "run", "memory", "output"), float("nan"))
 
 
 def row(name, ours, peers):
@@ -97,7 +106,9 @@ def main():
     print("|---|" + "---:|" * 6)
     for name in options.networks or NETWORKS:
         keys = {} if name in ENGINE_ONLY else {f"{name} on {peer}": peer for peer in backends}
-        baselines |= {key: apart(name, peer) for key, peer in keys.items() if key not in baselines}
+        baselines |= {
+            key: baseline(name, peer) for key, peer in keys.items() if key not in baselines
+        }
         if kept:
             kept.write_text(json.dumps(baselines))
         print(row(name, apart(name, "cogvsa.engine"), [baselines[key] for key in keys]), flush=True)

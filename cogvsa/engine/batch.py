@@ -1,5 +1,6 @@
 """The trials that are running: their memory, their Python steps and the time loop's driver."""
 
+import threading
 from collections.abc import Callable
 
 import numpy as np
@@ -52,6 +53,9 @@ class Batch:
         frame[Frame.VALUES_SIZE], frame[Frame.CELLS_SIZE] = len(plan.values), len(plan.cells)
         frame[Frame.SCRATCH_SIZE], frame[Frame.BATCHED] = plan.scratch_size, batched
         frame[Frame.COMPLETED] = 0
+        #: The thread that is in a run, if any, and the step at which that run ends.
+        self.runner: int | None = None
+        self.stop = 0
         self.select(np.arange(len(seeds)))
         recording.clear(len(seeds), 0)
 
@@ -85,18 +89,22 @@ class Batch:
             frame[Frame.TAPE_TARGETS], frame[Frame.TAPE] = tape[0].ctypes.data, tape[1].ctypes.data
             frame[Frame.TAPE_WIDTH], frame[Frame.TAPE_STEPS] = len(tape[0]), steps
             frame[Frame.TAPE_START] = step + 1
-        while step < stop:
-            count = min(self._stride, stop - step)
-            frame[Frame.STOP] = step = step + count
-            self._advance(self._shared and count * self._step_cost > 5e4)
-            if fault := frame.item(Frame.FAULT):
-                raise SimulationError(
-                    f"The simulation met a non-finite value at t = {fault * self._dt:g} s. "
-                    "Look for a process that returns NaN or infinity, an unstable loop or too "
-                    "high a learning rate."
-                )
-            if report is not None:
-                report(count)
+        self.runner, self.stop = threading.get_ident(), stop
+        try:
+            while step < stop:
+                count = min(self._stride, stop - step)
+                frame[Frame.STOP] = step = step + count
+                self._advance(self._shared and count * self._step_cost > 5e4)
+                if fault := frame.item(Frame.FAULT):
+                    raise SimulationError(
+                        f"The simulation met a non-finite value at t = {fault * self._dt:g} s. "
+                        "Look for a process that returns NaN or infinity, an unstable loop or "
+                        "too high a learning rate."
+                    )
+                if report is not None:
+                    report(count)
+        finally:
+            self.runner = None
 
     def _advance(self, helped: bool) -> None:
         work, address, wake = self._work, self._address, self._team.wake

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import operator
+import threading
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from types import EllipsisType
@@ -12,7 +13,7 @@ import joblib
 import nengo
 import numpy as np
 from nengo.builder import Model, Operator
-from nengo.exceptions import ReadonlyError, SimulatorClosed, ValidationError
+from nengo.exceptions import ReadonlyError, SimulationError, SimulatorClosed, ValidationError
 from nengo.utils.graphs import toposort
 from nengo.utils.simulator import operator_dependency_graph
 from numpy.typing import ArrayLike
@@ -156,8 +157,9 @@ class Simulator:
     @property
     def signals(self) -> Signals:
         """The first trial's learned weights, neuron states and signals of Python operators."""
-        batch = self._running("show signals")
-        signals: Signals = batch.host.signals[batch.slots[0]]
+        if self._batch is None:
+            raise SimulatorClosed("A closed simulator has no signals.")
+        signals: Signals = self._batch.host.signals[self._batch.slots[0]]
         return signals
 
     @functools.cached_property
@@ -167,6 +169,8 @@ class Simulator:
 
     def close(self) -> None:
         """Release the threads and the trials' state. `data` stays readable."""
+        if self._batch is not None:
+            self._running("close")
         self.closed, self._batch = True, None
         self._team.dismiss()
 
@@ -213,6 +217,8 @@ class Simulator:
     def _running(self, action: str) -> Batch:
         if self._batch is None:
             raise SimulatorClosed(f"Simulator cannot {action} because it is closed.")
+        if self._batch.runner is not None:  # kernels are using the memory
+            raise SimulationError(f"Simulator cannot {action} in the middle of a run.")
         return self._batch
 
     def run(
@@ -268,8 +274,13 @@ class Simulator:
         return np.asarray(self.dt * steps[steps % (interval / self.dt) < 1])
 
     def clear_probes(self) -> None:
-        """Forget the samples taken so far."""
+        """Forget the samples taken so far. A node's function may call this during a run."""
+        batch = self._batch
+        if batch is not None and batch.runner != threading.get_ident():
+            self._running("clear its probes from another thread")
         self._recording.clear(1 if self.trials is None else self.trials, self.n_steps)
+        if batch is not None and batch.runner is not None:
+            self._recording.reserve(self.n_steps, batch.stop)
 
     def keep_trials(self, indices: ArrayLike) -> None:
         """Go on with these trials only, given by their present positions or by a mask.

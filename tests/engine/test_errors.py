@@ -107,6 +107,17 @@ def test_ctrl_c_stops_a_run_that_would_take_days(net):
         assert sim.n_steps == stopped + 3
 
 
+def test_a_node_may_clear_the_probes_but_not_reset_its_simulator(net):
+    actions = {}
+    with net:
+        probe = nengo.Probe(nengo.Node(lambda t: actions.get(round(1000 * t), list)() or t))
+    with Simulator(net, progress_bar=False) as sim:
+        actions |= {4: sim.clear_probes, 7: sim.reset}
+        with pytest.raises(SimulationError, match="middle of a run"):
+            sim.run_steps(10)
+    assert np.allclose(sim.data[probe].ravel(), [0.004, 0.005, 0.006])
+
+
 def test_closing_ends_the_threads(net):
     before = set(threading.enumerate())
     with Simulator(net, progress_bar=False, trials=4, threads=3) as sim:
