@@ -12,6 +12,7 @@ from nengo.builder.neurons import SimNeurons
 from nengo.builder.operator import SimPyFunc
 from nengo.builder.processes import SimProcess
 from nengo.exceptions import SimulationError
+from nengo.params import FrozenObject
 from nengo.processes import FilteredNoise, Piecewise, PresentInput, WhiteNoise, WhiteSignal
 from nengo.transforms import SparseMatrix
 from nengo.utils.functions import function_name
@@ -157,6 +158,11 @@ class Host:
 
     def _operator_step(self, call: HostCall, number: int, slot: int) -> Step:
         op = copy.copy(call.operator)
+        for name in ("process", "neurons") if self._batched else ():
+            part = getattr(op, name, None)
+            # A user's subclass may keep state in its own attributes.
+            if isinstance(part, FrozenObject) and not type(part).__module__.startswith("nengo."):
+                setattr(op, name, copy.deepcopy(part))
         if call.turn is None or self._batched:
             rng = np.random.RandomState(derive_seed(self._seeds[slot], call.stream))
         else:

@@ -262,6 +262,25 @@ def test_a_random_stimulus_cannot_be_shared_by_trials():
         Simulator(net, progress_bar=False, trials=2)
 
 
+class Tally(nengo.Process):
+    total = 0
+
+    def make_step(self, *_):
+        def step(t):
+            self.total += 1
+            return self.total
+
+        return step
+
+
+def test_a_process_that_keeps_state_in_itself_is_copied_for_each_trial():
+    with nengo.Network() as net:
+        probe = nengo.Probe(nengo.Node(Tally()))
+    with Simulator(net, progress_bar=False, trials=2) as sim:
+        sim.run_steps(2)
+    assert sim.data[probe][..., 0].tolist() == [[1, 2], [1, 2]]
+
+
 def test_each_trial_can_have_a_function_of_its_own():
     vocab = spa.Vocabulary(16)
     vocab.populate("W0; W1")
