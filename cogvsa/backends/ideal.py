@@ -87,7 +87,8 @@ class Program:
         order = {node: i for i, node in enumerate(nodes)}
         for p in sorted(projections, key=lambda p: (bool(p.synapse), order[p.post])):
             target = drives[p.post, p.synapse, p.inhibits] if p.synapse else self.sums[p.post]
-            self._project(p.weights, self.outputs[p.pre], target)
+            read, written = p.at or (0, 0)
+            self._project(p.weights, self.outputs[p.pre] + read, target + written)
 
         self.size = self._size
         self.ops = np.array(self._ops, dtype=np.int64).reshape(-1, 8)

@@ -8,6 +8,7 @@ import numpy as np
 from cogvsa.compiler.ranges import Ranges
 from cogvsa.errors import InvalidValueError, MismatchError, UnknownNameError
 from cogvsa.language import Input, Model
+from cogvsa.language.mapping import Display
 from cogvsa.language.space import Array
 from cogvsa.language.terms import number
 from cogvsa.vectors import Pointer
@@ -65,6 +66,8 @@ class Senses:
         return self._known[name, value]
 
     def _checked(self, part: Input, value: str | Pointer | float) -> Array:
+        if isinstance(part, Display):
+            return part.vector(value)
         if part.scalar:
             given = number(f"The input {part.name!r}", value)
             low, high = self._ranges.span(part)

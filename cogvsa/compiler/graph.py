@@ -80,6 +80,8 @@ class Projection:
     synapse: float | None
     #: Whether it carries one number, which inhibits all of the population's neurons.
     inhibits: bool = False
+    #: Where it starts in `pre` and in `post`, if it joins only a stretch of each.
+    at: tuple[int, int] | None = None
 
 
 @dataclass(frozen=True, eq=False)

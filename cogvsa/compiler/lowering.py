@@ -10,6 +10,7 @@ from cogvsa.compiler import thresholds
 from cogvsa.compiler.circuits import product
 from cogvsa.compiler.circuits.choice import Choice, winner
 from cogvsa.compiler.circuits.logic import gate
+from cogvsa.compiler.circuits.mapping import Competition, compete
 from cogvsa.compiler.circuits.membership import detectors
 from cogvsa.compiler.circuits.normalisation import normalise
 from cogvsa.compiler.circuits.product import Operand
@@ -32,6 +33,7 @@ from cogvsa.language import (
     Signal,
 )
 from cogvsa.language import expressions as ex
+from cogvsa.language.mapping import Correspondence, Strength
 from cogvsa.language.model import RULES
 from cogvsa.language.parts import Previous, Writable
 from cogvsa.language.space import Array
@@ -51,6 +53,7 @@ class Lowering:
         self._basis = np.eye(self.space.dimensions)
         self._flows: dict[str, Flow] = {}
         self._winners: dict[str, Choice] = {}
+        self._competitions: dict[str, Competition] = {}
         self._members: dict[str, Flow] = {}
         for name, part in model.parts.items():
             with self.graph.within(part.key, name):
@@ -156,6 +159,10 @@ class Lowering:
             case Input():
                 port = graph.inputs[term.name] = Port(term.name, "input", np.zeros(term.size))
                 return graph.add(port)
+            case Correspondence():
+                return self._competition(term).committed
+            case Strength():
+                return self._competition(term.mapping).strength
             case Noise():
                 white = graph.add(WhiteNoise(term.name, "noise", np.zeros(term.size), term.key))
                 gain = term.sd * math.sqrt(2 * term.timescale) * (1 if term.scalar else space.unit)
@@ -174,6 +181,14 @@ class Lowering:
         units = self.graph.population("function", 1, tuning, limit=1.2)
         self.graph.connect(drive, units, GRADED)
         return units.output
+
+    def _competition(self, part: Correspondence) -> Competition:
+        if part.key not in self._competitions:
+            (shown,) = self.flow(part.display).terms
+            with self.graph.within(part.key, part.name):
+                shut = self.truths.of(~part.when)
+                self._competitions[part.key] = compete(self.graph, part, shown, shut)
+        return self._competitions[part.key]
 
     def _cleanup(self, part: Cleanup) -> Choice:
         if part.key not in self._winners:

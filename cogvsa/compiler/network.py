@@ -57,6 +57,9 @@ class Wiring:
             for projection in graph.projections:
                 targets = self._inhibitors if projection.inhibits else self.entries
                 pre, post = self._exits[projection.pre], targets[projection.post]
+                if projection.at:
+                    (source, target), shape = projection.at, projection.weights.shape
+                    pre, post = pre[source : source + shape[-1]], post[target : target + shape[0]]
                 _connect(pre, post, projection.weights, projection.synapse)
         network.inputs = {name: self.entries[node] for name, node in graph.inputs.items()}
         network.outputs = {name: self.entries[node] for name, node in graph.outputs.items()}

@@ -14,6 +14,7 @@ from cogvsa.compiler.writes import Writes
 from cogvsa.errors import InvalidValueError
 from cogvsa.language import Channel, Cleanup, Expression, Memory, Model, Noise, Part, Signal
 from cogvsa.language import expressions as ex
+from cogvsa.language.mapping import Strength
 from cogvsa.language.parts import Previous
 from cogvsa.language.space import Array
 from cogvsa.seeds import derive_seed
@@ -114,6 +115,8 @@ class Ranges:
                 return self._applied(term)
             case ex.Relayed() | Signal():
                 return of(term.source)
+            case Strength():
+                return self._pick(term, np.linspace(0, 1, 16)[:, None])
             case Previous():
                 return of(term.store)
             case Cleanup():

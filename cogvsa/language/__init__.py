@@ -3,6 +3,7 @@
 from cogvsa.language.conditions import Condition
 from cogvsa.language.effects import Effect, Rule
 from cogvsa.language.expressions import Expression
+from cogvsa.language.mapping import Analog, Correspondence, Display
 from cogvsa.language.model import Model
 from cogvsa.language.parts import (
     Buffer,
@@ -17,10 +18,13 @@ from cogvsa.language.parts import (
 )
 
 __all__ = [
+    "Analog",
     "Buffer",
     "Channel",
     "Cleanup",
     "Condition",
+    "Correspondence",
+    "Display",
     "Effect",
     "Expression",
     "Input",

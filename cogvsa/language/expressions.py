@@ -57,6 +57,8 @@ class Expression(Term):
         if isinstance(value, Expression):
             if value.space is not self.space:
                 raise MismatchError(f"`{value}` and `{self}` belong to different models.")
+            if value.size not in (1, self.space.dimensions):
+                raise MismatchError(f"`{value}` is neither a pointer nor a number.")
             return value
         if isinstance(value, Real):
             return Constant(self.space, np.array([number("A constant", value)]), f"{value:g}")

@@ -20,6 +20,7 @@ from cogvsa.language.expressions import (
     entries,
     results,
 )
+from cogvsa.language.mapping import Analog, Correspondence, Display
 from cogvsa.language.parts import (
     Buffer,
     Channel,
@@ -224,6 +225,41 @@ class Model:
         return self._add(
             Cleanup(self.space, name, extent, value, candidates, outputs, threshold, repeats)
         )
+
+    def display(self, name: str, count: int) -> Display:
+        """An input that takes a batch of up to `count` pointers, for a `mapping` to read."""
+        check_count(f"The count of {name!r}", count)
+        return self._add(Display(self.space, name, Extent(), count))
+
+    def mapping(
+        self,
+        name: str,
+        display: Display,
+        pointers: Pointer,
+        base: Analog,
+        target: Analog,
+        *,
+        when: Condition = ALWAYS,
+        noise: float = 0.0,
+    ) -> Correspondence:
+        """A competition that pairs two structures' elements, one to one. It takes about 2 s.
+
+        Parameters
+        ----------
+        display, pointers
+            The base's elements, and a batch with the target's. A perfect likeness is a dot
+            product of 1.
+        base, target
+            How the elements are linked. A pair excites the pairs that are linked to it alike.
+        when
+            The competition starts afresh each time this turns true.
+        noise
+            The standard deviation of a slow, separate fluctuation in each pair's similarity.
+        """
+        self.space.symbols.pointers.check_matches(pointers)
+        noise = number(f"The noise of {name!r}", noise, 0)
+        wiring = display, as_condition(when), base, target, pointers.v.astype(float), noise
+        return self._add(self._own(Correspondence(self.space, name, Extent(), *wiring)))
 
     def noise(self, name: str, sd: float, *, timescale: float = 0.1, scalar: bool = False) -> Noise:
         """A random pointer whose dot product with any symbol has this `sd`, or a random number.
