@@ -57,7 +57,11 @@ def hypotheses(
     likeliest = m.cleanup("likeliest step", change, among=steps, threshold=0.6)
     step = m.buffer("step", steps)
     total = m.memory("total", length=2.2, saturates=True)
-    m.when(inducing, step.set(likeliest), total.set(x + y + z))
+    opening = m.memory("opening", length=3, saturates=True)
+    m.when(inducing, step.set(likeliest), total.set(x + y + z), opening.set(a))
+    overdrawn = (x + y - total).members(values, 2 * FAINT).present()
+    # Two equal rows have the same sum too, but distribute nothing.
+    repeated = ~inducing & differ(a, b, values) & ~differ(a, opening, values)
 
     only_a, only_b = (a - b).members(values), (b - a).members(values)
     thirds = {
@@ -76,7 +80,7 @@ def hypotheses(
     refutations = {
         "same in rows": differ(a, b, values),
         "same in columns": differ(a, b, values),
-        "distribution": (x + y - total).members(values, 2 * FAINT).present(),
+        "distribution": overdrawn | repeated,
         "progression": change @ step < 0.7,
     }
     return thirds, refutations

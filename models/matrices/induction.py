@@ -109,10 +109,10 @@ theory = Theory(
     "Matrices by inducing and testing one rule at a time, with limited patience and memory",
     (
         Parameter(
-            "patience", 0.9, 0, 8, "the restlessness, in sds, at which a setback is the last"
+            "patience", 0.88, 0, 8, "the restlessness, in sds, at which a setback is the last"
         ),
         Parameter("restlessness", 1.0, 0.1, 4, "seconds over which restlessness builds and wanes"),
-        Parameter("noise", 0.18, 0, 0.3, "sd of the noise on each value that is held in mind"),
+        Parameter("noise", 0.2, 0, 0.3, "sd of the noise on each value that is held in mind"),
         Parameter("interference", 0.1, 0, 0.2, "strength that a held value takes from each other"),
         Parameter("dimensions", PERIOD, 12, 144, "of every pointer", free=False, integer=True),
     ),
