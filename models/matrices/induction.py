@@ -117,5 +117,6 @@ theory = Theory(
         Parameter("dimensions", PERIOD, 12, 144, "of every pointer", free=False, integer=True),
     ),
     {Matrices: build},
+    refits={"sandia-matrices": {}},
     unlimited={"patience": 8, "noise": 0, "interference": 0},
 )
