@@ -199,7 +199,13 @@ class Ideal:
             source, target = (self._program.outputs[each] for each in (node.source, node))
             for row in self._state:
                 argument = row[source : source + node.source.size].astype(float)
-                row[target : target + node.size] = node.description.ideal(argument)
+                result = np.ravel(node.description.ideal(argument))
+                if len(result) != node.size:
+                    raise MismatchError(
+                        f"The ideal function of {node.part!r} must return {node.size} numbers, "
+                        f"not {len(result)}."
+                    )
+                row[target : target + node.size] = result
 
     def keep(self, trials: Sequence[int]) -> None:
         self._state, self._random = self._state[list(trials)], self._random[list(trials)]

@@ -17,7 +17,7 @@ from cogvsa.vectors import Pointer, Vocabulary
 if TYPE_CHECKING:
     import pandas as pd
 
-#: A part holds a symbol when their dot product is above this.
+#: A part holds a symbol when their dot product is above this share of a whole symbol's.
 _HOLDS = 0.5
 
 
@@ -37,6 +37,8 @@ class Recording:
     #: Seconds since the trial began.
     t: Array
     values: Mapping[str, Array]
+    #: For each part, its dot product with a symbol that it holds in full.
+    strengths: Mapping[str, float]
     #: By part, whether each of a sample of its neurons spiked, of shape (milliseconds, neurons).
     rasters: Mapping[str, Array] = field(default_factory=dict)
     #: What the trial's generator returned.
@@ -58,7 +60,7 @@ class Recording:
 
     def __getitem__(self, name: str) -> Array:
         if name not in self.values:
-            raise UnknownNameError.among("recorded part", name, self.values)
+            raise UnknownNameError.among("recorded part's name", name, self.values)
         return self.values[name]
 
     def value(self, name: str, at: float | None = None) -> Any:
@@ -71,7 +73,7 @@ class Recording:
         """The symbol that a part holds at a time, by default the end; None if it holds none."""
         row, symbols = self[name][self._row(at)], self._symbols(name)
         dots = symbols.vectors @ row / self.model.space.unit**2
-        return symbols.names[dots.argmax()] if dots.max() > _HOLDS else None
+        return symbols.names[dots.argmax()] if dots.max() > _HOLDS * self.strengths[name] else None
 
     def similarity(self, name: str, among: Vocabulary | None = None) -> "pd.DataFrame":
         """A part's dot product with each symbol over time; by default with its own symbols."""

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Generator, Iterable, Sequence
+from dataclasses import replace
 from importlib import import_module
 from typing import Any, Self
 
@@ -86,6 +87,8 @@ class Subject:
         self._gauged = self._request.gauged
         self._limits = np.array([units.limit for units in self._gauged])
         self._senses = Senses(model, lowering.ranges)
+        strengths = {name: lowering.ranges.strength(part) for name, part in model.parts.items()}
+        self._blank = Recording(model, np.zeros(0), {}, strengths)
         self._machine: Machine | None = None
         self._trials_run = 0
 
@@ -122,7 +125,7 @@ class Subject:
         progress
             Called with the number of trials that have just finished.
         """
-        runs = [_Run(trial, self.model, self._senses) for trial in trials]
+        runs = [_Run(trial, self._blank, self._senses) for trial in trials]
         if seeds is None:
             seeds = [
                 derive_seed(self.seed, "trial", self._trials_run + i) for i in range(len(runs))
@@ -175,8 +178,8 @@ class Subject:
 class _Run:
     """One trial in progress."""
 
-    def __init__(self, trial: Trial, model: Model, senses: Senses) -> None:
-        self._model, self._senses = model, senses
+    def __init__(self, trial: Trial, blank: Recording, senses: Senses) -> None:
+        self._blank, self._senses = blank, senses
         if isinstance(trial, Step) or not isinstance(trial, Iterable):
             raise MismatchError(
                 f"A trial is a list of Steps or a generator of them, not {trial!r:.60}. "
@@ -224,7 +227,7 @@ class _Run:
             for kind in zip(*self._stretches[stretch:], strict=True)
         )
         t = np.arange(tick + 1, self._ticks + 1) * TICK
-        return Recording(self._model, t, values, spikes, result)
+        return replace(self._blank, t=t, values=values, rasters=spikes, result=result)
 
 
 def simulate(

@@ -1,7 +1,7 @@
 """How long circuits take to follow a change."""
 
 from cogvsa.compiler.graph import FAST, GRADED
-from cogvsa.language import Cleanup, Condition, NengoPart
+from cogvsa.language import Cleanup, Condition, Input, NengoPart
 from cogvsa.language import conditions as co
 from cogvsa.language import expressions as ex
 from cogvsa.language.terms import Term
@@ -26,6 +26,8 @@ def delay(term: Term) -> float:
             return before + 0.05
         case co.Matches() if changing == 2:
             return before + 2 * GRADED + FAST
+        case co.Matches():
+            return before + matching_synapse(term.left)
         case co.Present(source=ex.Members()):
             return before + FAST
         case co.Present():
@@ -41,6 +43,12 @@ def delay(term: Term) -> float:
     return before
 
 
+def matching_synapse(source: ex.Expression) -> float:
+    """A test of an input for one symbol is slowed to keep step with a test of its presence."""
+    outside = not source.discrete and any(isinstance(term, Input) for term in source.walk())
+    return 0.018 if outside else FAST
+
+
 def can_glitch(condition: Condition) -> bool:
     """Whether it can seem true before all that it tests has arrived, as a negation does."""
     match condition:
@@ -49,7 +57,7 @@ def can_glitch(condition: Condition) -> bool:
         case co.Not():
             return True
         case co.Above(source=source):
-            return not _constant_part(source) < 0
+            return _constant_part(source) > 0
     return any(can_glitch(term) for term in condition.children if isinstance(term, Condition))
 
 

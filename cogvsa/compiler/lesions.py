@@ -29,6 +29,10 @@ def as_lesion(given: float | Lesion) -> Lesion:
 
 def checked_lesions(graph: Graph, lesions: Lesions | None) -> dict[str, Lesion]:
     """Each part's lesion. All must name a part with neurons, and a share from 0 to 1."""
+    if not isinstance(lesions or {}, Mapping):
+        raise InvalidValueError(
+            f"Give lesions by part, such as {{'memory': 0.2}}, not {lesions!r}."
+        )
     parts = dict.fromkeys(population.part for population in graph.populations)
     checked = {name: as_lesion(given) for name, given in (lesions or {}).items()}
     for name, (share, _) in checked.items():

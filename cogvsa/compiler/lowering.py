@@ -65,6 +65,7 @@ class Lowering:
                 )
         while self.pending:
             self.pending.popleft()()
+        self.writes.check(model.parts.values())
 
     def flow(self, term: Expression) -> Flow:
         if term.key not in self._flows:
@@ -176,7 +177,7 @@ class Lowering:
     def _applied(self, term: ex.Applied) -> Flow:
         low, high = self.ranges.span(term.source)
         middle, radius = (low + high) / 2, (high - low) / 2 or 1.0
-        tuning = decoding(lambda x: term.function(np.clip(middle + radius * x, low, high)))
+        tuning = decoding(lambda x: term.of(np.clip(middle + radius * x, low, high)))
         drive = (self.flow(term.source) - middle) / radius
         units = self.graph.population("function", 1, tuning, limit=1.2)
         self.graph.connect(drive, units, GRADED)
@@ -193,7 +194,7 @@ class Lowering:
     def _cleanup(self, part: Cleanup) -> Choice:
         if part.key not in self._winners:
             threshold, match = thresholds.cleanup(self.ranges, part)
-            most = self.ranges.length(part.source) * match / self.ranges.strength(part.source)
+            most = self.ranges.length(part.source) * match / self.ranges.faintest(part.source)
             with self.graph.within(part.key, part.name):
                 evidence = self.evidence(part.source, part.candidates.vectors) / match
                 units = winner(

@@ -64,6 +64,15 @@ class Ranges:
         """The dot product of a pointer with the weakest symbol that it holds."""
         return min(self._strength(term), self.length(term)) or 1.0
 
+    def fades(self, term: Expression) -> bool:
+        """Whether it follows a leaky memory."""
+        parts = self.writes.reads(term).values()
+        return not term.discrete and any(isinstance(p, Memory) and p.decay for p in parts)
+
+    def faintest(self, term: Expression) -> float:
+        """The strength that thresholds are set for."""
+        return self.strength(term) * (_FADED if self.fades(term) else 1.0)
+
     def is_clean(self, term: Expression) -> bool:
         """Whether it holds one symbol at a time, with little else."""
         return self.typical(term) < 1.2 * self.strength(term)
@@ -116,7 +125,8 @@ class Ranges:
             case ex.Relayed() | Signal():
                 return of(term.source)
             case Strength():
-                return self._pick(term, np.linspace(0, 1, 16)[:, None])
+                # Noise adds to it, since only its upward swings are passed on.
+                return self._pick(term, np.linspace(0, 1.1 + term.mapping.noise, 16)[:, None])
             case Previous():
                 return of(term.store)
             case Cleanup():
@@ -142,14 +152,12 @@ class Ranges:
 
     def _applied(self, term: ex.Applied) -> Array:
         low, high = self.span(term.source)
-        with np.errstate(all="ignore"):
-            finite = np.isfinite(term.function(np.linspace(low, high, 1001))).all()
-        if not finite:
+        if not np.isfinite(term.of(np.linspace(low, high, 1001))).all():
             raise InvalidValueError(
                 f"`{term}` is not finite for every value that `{term.source}` can take, "
                 f"{low:.3g} to {high:.3g}. Clip its argument."
             )
-        return np.asarray(term.function(self.samples(term.source)), dtype=float)
+        return term.of(self.samples(term.source))
 
     def _declared(self, part: Part) -> Array:
         extent, rng = part.extent, self._rng(part)
@@ -232,8 +240,7 @@ class Ranges:
 
     def _written_strength(self, part: Part) -> float:
         sources = [write.effect.source for write in self.writes.to[part.name]]
-        fades = isinstance(part, Memory) and part.decay is not None
-        return min(map(self._strength, sources), default=1.0) * (_FADED if fades else 1.0)
+        return min(map(self._strength, sources), default=1.0)
 
     def _strength(self, term: Expression) -> float:
         """Infinite where it is empty, is noise, or is not known yet."""
@@ -280,7 +287,7 @@ def radii(rows: Array) -> Array:
 def limit(rows: Array) -> float:
     """The RMS over units past which inputs like `rows`, in radii, have left their range."""
     if rows.shape[1] == 1:
-        return 1.1
+        return 1.0
     # The margin is for spike noise, which is large against the mean of a few units.
     largest = float(np.sqrt(np.mean(rows**2, axis=1)).max())
     return (1.3 + 2 / len(rows.T)) * max(1 / SPREADS, largest)

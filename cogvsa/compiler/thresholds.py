@@ -32,7 +32,7 @@ def separating(strength: float, crosstalk: float, rivals: int) -> float:
 def detection(ranges: Ranges, source: Expression, candidates: Array) -> tuple[float, float]:
     """The threshold for a candidate's dot product with `source`, and the size of a match."""
     size = float(np.linalg.norm(candidates, axis=1).mean()) / ranges.space.unit
-    strength = ranges.strength(source) * size
+    strength = ranges.faintest(source) * size
     crosstalk = ranges.typical(source) * size / math.sqrt(source.size)
     return separating(strength, crosstalk, len(candidates)), strength
 
@@ -52,7 +52,20 @@ def matching(ranges: Ranges, source: Expression, candidates: Array) -> tuple[Arr
     likeness = cosines(candidates, values(ranges, source))
     known = source.vocabulary is not None or ranges.is_clean(source)
     nearest = np.where(known & (likeness < SAME), likeness, 0).max(axis=1)
-    return np.clip((1 + nearest) / 2 * strength, threshold, _HIGHEST * strength), strength
+    # A rival may be fresh while the symbol itself has faded.
+    fresh = strength * ranges.strength(source) / ranges.faintest(source)
+    levels = np.clip((nearest * fresh + strength) / 2, threshold, _HIGHEST * fresh)
+    return levels, fresh
+
+
+def presence(ranges: Ranges, source: Expression) -> float:
+    """The length from which a pointer counts as there."""
+    level = 0.55 * ranges.faintest(source)
+    if ranges.fades(source) and source.vocabulary is not None:
+        # As it fades, it must not be present for a while without matching its own symbol.
+        levels, _ = matching(ranges, source, source.vocabulary.vectors)
+        return max(level, 1.05 * float(levels.max()))
+    return level
 
 
 def values(ranges: Ranges, term: Expression) -> Array:
@@ -64,6 +77,6 @@ def pairing(ranges: Ranges, a: Expression, b: Expression) -> tuple[Array, float]
     """The threshold for the dot product of two changing pointers, and the size of a match."""
     symbols = values(ranges, b)
     lengths = np.linalg.norm(symbols, axis=1) / ranges.space.unit
-    symbols = symbols[lengths > 0] * (ranges.strength(b) / lengths[lengths > 0])[:, None]
+    symbols = symbols[lengths > 0] * (ranges.faintest(b) / lengths[lengths > 0])[:, None]
     levels, strength = matching(ranges, a, symbols)
     return levels.max(keepdims=True), strength

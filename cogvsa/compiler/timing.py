@@ -3,12 +3,14 @@
 from cogvsa.compiler.circuits.selection import Timing
 from cogvsa.compiler.delays import delay
 from cogvsa.compiler.writes import Writes, old_content
-from cogvsa.language import Buffer, Effect, Model, Part
+from cogvsa.language import Buffer, Effect, Model, Part, Rule
 from cogvsa.language.expressions import Constant
 from cogvsa.language.parts import Store
 
 #: Seconds from a change of conditions until the thalamus shows it.
 SELECTION = 0.02
+#: The least time for which an input is delayed on its way to a store.
+_HELD_BACK = 0.045
 
 
 def timings(model: Model, writes: Writes) -> list[Timing]:
@@ -29,13 +31,22 @@ def timings(model: Model, writes: Writes) -> list[Timing]:
     result = []
     for rule in model.rules:
         stored = [effect for effect in rule.effects if isinstance(effect.target, Store)]
-        routed = [effect.target for effect in stored if not isinstance(effect.source, Constant)]
-        writing = max(map(_writing, routed + writes.stepping.get(rule.name, [])), default=0.0)
+        routed = [effect for effect in stored if not isinstance(effect.source, Constant)]
+        routed += writes.brief.get(rule.name, [])
+        writing = max((_writing(e.target) + _lag(rule, e, writes) for e in routed), default=0.0)
         ends = [_done(effect, writing) + settling[effect.target.name] for effect in stored]
         result.append(
             Timing(max(writing, 0.01), max([SELECTION, *ends]), rule.name in writes.stepping)
         )
     return result
+
+
+def _lag(rule: Rule, effect: Effect, writes: Writes) -> float:
+    """How much longer an input takes to reach the effect's target than to fire the rule."""
+    if not writes.follows_input(effect.source):
+        return 0.0
+    held_back = _HELD_BACK if rule.name in writes.brief else _HELD_BACK + delay(rule.when)
+    return max(0.0, delay(effect.source) + held_back - delay(rule.when) - SELECTION)
 
 
 def _writing(store: Part) -> float:

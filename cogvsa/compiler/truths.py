@@ -9,8 +9,8 @@ from cogvsa.compiler import thresholds
 from cogvsa.compiler.circuits.choice import winner
 from cogvsa.compiler.circuits.logic import any_of, lasted, step
 from cogvsa.compiler.circuits.selection import Selection
-from cogvsa.compiler.delays import delay
-from cogvsa.compiler.graph import GRADED, Flow, concatenate
+from cogvsa.compiler.delays import delay, matching_synapse
+from cogvsa.compiler.graph import FAST, GRADED, Flow, concatenate
 from cogvsa.compiler.timing import SELECTION, timings
 from cogvsa.compiler.tunings import RAMP
 from cogvsa.compiler.writes import START
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from cogvsa.compiler.lowering import Lowering
 
 #: A comparison of numbers goes from false to true over this share of their range.
-_RESOLUTION = 0.04
+_RESOLUTION = 0.02
 
 
 class Truths:
@@ -59,7 +59,7 @@ class Truths:
                     units = step(self._graph, "detector", (evidence - levels) / (match - levels))
                 else:
                     level, match = thresholds.detection(self._ranges, term, symbols)
-                    most = self._ranges.length(term) / self._ranges.strength(term)
+                    most = self._ranges.length(term) / self._ranges.faintest(term)
                     units = winner(self._graph, evidence / match, level / match, most, repeats=True)
             self._made[key] = units
         return self._made[key]
@@ -88,17 +88,22 @@ class Truths:
         match condition:
             case co.All(terms=(only,)) | co.Either(terms=(only,)):
                 return self.of(only, wanted)
-            case co.All():
-                # Counting failures, not successes, keeps the noise of many terms from adding up.
-                return any_of(graph, self._count(condition.terms, False), wanted=not wanted)
+            case co.All(terms=()):
+                return any_of(graph, Flow(np.ones(1)), wanted=wanted)
+            case co.All(terms=(first, *rest)):
+                # Counting failures keeps the noise of many terms from adding up. One success is
+                # needed too, or it would be true at the start, before any failure has arrived.
+                count = self.of(first) - self._count(tuple(rest), False)
+                return any_of(graph, count, wanted=wanted)
             case co.Either() if all(isinstance(term, co.Firing) for term in condition.terms):
                 # One rule fires at a time, so their count is already a truth value.
                 return self._exactly(self._count(condition.terms, True), wanted)
             case co.Either():
                 return any_of(graph, self._count(condition.terms, True), wanted=wanted)
             case co.Above():
+                # The rise begins a little above zero, so that equal numbers give a clear false.
                 width = _RESOLUTION * (ranges.length(condition.source) or 1.0)
-                return self._above(lowering.flow(condition.source) * (RAMP / width), wanted)
+                return self._above((lowering.flow(condition.source) / width - 0.8) * RAMP, wanted)
             case co.Matches():
                 return self._matches(condition.left, condition.right, wanted)
             case co.Present(source=Members() as members):
@@ -108,7 +113,7 @@ class Truths:
                     filled = np.linalg.norm(choice.pointers, axis=1) > 1e-3
                     return self._exactly(filled[None].astype(float) @ choice.units, wanted)
                 squared = lowering.flow(Dot(source.space, source, source))
-                return self._above(squared / (0.55 * ranges.strength(source)) ** 2 - 1, wanted)
+                return self._above(squared / thresholds.presence(ranges, source) ** 2 - 1, wanted)
             case co.Firing():
                 names = [rule.name for rule in lowering.model.rules]
                 units = self.selection.writing if condition.writing else self.selection.firing
@@ -119,8 +124,8 @@ class Truths:
         timed = condition.source
         return lasted(graph, self.of(timed), self.of(~timed), condition.seconds)
 
-    def _above(self, margin: Flow, wanted: bool) -> Flow:
-        return step(self._graph, "test", margin if wanted else -margin)
+    def _above(self, margin: Flow, wanted: bool, synapse: float = FAST) -> Flow:
+        return step(self._graph, "test", margin if wanted else -margin, synapse)
 
     def _exactly(self, truth: Flow, wanted: bool) -> Flow:
         return truth if wanted else any_of(self._graph, truth, wanted=False)
@@ -130,6 +135,7 @@ class Truths:
         if lowering.choice(b) and not lowering.choice(a):
             a, b = b, a
         choice = lowering.choice(a)
+        product = Dot(a.space, a, b)
         if isinstance(b, Constant):
             if (
                 choice
@@ -137,10 +143,16 @@ class Truths:
             ):
                 return self._exactly(choice.among(b.value[None]), wanted)
             levels, match = thresholds.matching(ranges, a, b.value[None])
-        elif choice and ranges.is_clean(b) and (b.vocabulary or lowering.choice(b)):
+            margin = (lowering.flow(product) - levels) / (match - levels)
+            return self._above(margin, wanted, matching_synapse(a))
+        if choice and ranges.is_clean(b) and (b.vocabulary or lowering.choice(b)):
             both = choice.units + self.chosen(b, choice.pointers)
             pairs = step(self._graph, "pairs", 2 * both - 3, GRADED)
             return self._exactly(pairs.total(), wanted)
-        else:
-            levels, match = thresholds.pairing(ranges, a, b)
-        return self._above((lowering.flow(Dot(a.space, a, b)) - levels) / (match - levels), wanted)
+        if any(map(ranges.fades, (a, b))) and all(map(ranges.is_clean, (a, b))):
+            # Their dot product fades faster than either does, so it is set against their lengths.
+            x, y = (lowering.flow(Dot(a.space, v, v)) / ranges.strength(v) ** 2 for v in (a, b))
+            dot = lowering.flow(product) / (ranges.strength(a) * ranges.strength(b))
+            return self._above((dot - 0.29 * (x + y) - 0.02) / 0.08, wanted)
+        levels, match = thresholds.pairing(ranges, a, b)
+        return self._above((lowering.flow(product) - levels) / (match - levels), wanted)

@@ -116,7 +116,8 @@ STEP = Tuning("step", _step, 32, (0, 0.4, 1.5), 4 * _evenly(300) ** 1.7, 0.1, Fa
 @cache
 def lone(tuning: Tuning) -> Tuning:
     """For a number: it has no other components to average with, and is often at its limit."""
-    return replace(tuning, neurons=4 * tuning.neurons, points=2 * _evenly(400) - 1)
+    neurons, exactness = 8 * tuning.neurons, tuning.regularisation / 2
+    return replace(tuning, neurons=neurons, points=2 * _evenly(1000) - 1, regularisation=exactness)
 
 
 def decoding(function: Callable[[Array], Array]) -> Tuning:

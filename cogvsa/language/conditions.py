@@ -47,7 +47,8 @@ def as_condition(value: object) -> Condition:
         return value
     if isinstance(value, bool):
         raise MismatchError(
-            f"Expected a condition, not Python's {value}. For a == b, write a.matches(b)."
+            f"Expected a condition, not Python's {value}. For a == b, write a.matches(b) with "
+            "pointers, or (a > b - 0.5) & (a < b + 0.5) with numbers."
         )
     raise MismatchError(
         f"Expected a condition, not `{value}`. Write x.matches(...), x.present() or (x > 0.5), "

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, TypeAlias
@@ -65,10 +66,12 @@ class Expression(Term):
         if isinstance(value, str | Pointer):
             label = repr(value) if isinstance(value, str) else "pointer"
             return Constant(self.space, self.space.vector(value, self.vocabulary), label)
-        advice = "Use x.only_if(condition)." if isinstance(value, Condition) else ""
+        advice = " A condition is no value; use x.only_if(condition)." * isinstance(
+            value, Condition
+        )
         raise MismatchError(
-            f"Cannot combine `{self}` with {value!r:.60}. Give an expression, a pointer, a "
-            f"symbol's name or a number. {advice}".strip()
+            f"Expected an expression, a pointer, a symbol's name or a number, not {value!r:.60}."
+            + advice
         )
 
     def like(self, value: Value, verb: str) -> Expression:
@@ -161,8 +164,8 @@ class Expression(Term):
         """This value while `condition` holds, and zero otherwise."""
         return Gated(self.space, self, as_condition(condition))
 
-    def apply(self, function: Callable[[Array], Array]) -> Expression:
-        """A function of this number, such as ``np.tanh``; it must take arrays."""
+    def apply(self, function: Callable[[float], float]) -> Expression:
+        """A function of this number, such as ``math.tanh``."""
         self._needs("Applying a function", scalar=True)
         return Applied(self.space, self, function)
 
@@ -206,8 +209,14 @@ class Expression(Term):
     def __lt__(self, other: Value) -> Condition:
         return -self > -self.like(other, "compare")
 
-    # Neurons cannot tell whether two numbers are exactly equal.
-    __ge__, __le__ = __gt__, __lt__
+    def __ge__(self, other: Value) -> Condition:
+        return ~(self < other)
+
+    def __le__(self, other: Value) -> Condition:
+        return ~(self > other)
+
+    def __rshift__(self, other: object) -> None:
+        raise MismatchError(f"For `{self} >> part`, write model.always(part.set({self})).")
 
     def __and__(self, other: Any) -> Condition:
         return as_condition(self)
@@ -353,18 +362,23 @@ class Members(Expression):
 @dataclass(frozen=True, eq=False, repr=False)
 class Applied(Expression):
     source: Expression
-    function: Callable[[Array], Array] = field(compare=False)
+    function: Callable[[float], float] = field(compare=False)
     #: A function has no stable identity, so its values on a grid stand for it in the key.
     fingerprint: Array = field(init=False)
 
     def __post_init__(self) -> None:
         grid = np.geomspace(1e-3, 1e3, 500)
-        with np.errstate(all="ignore"):
-            values = np.asarray(self.function(np.concatenate((-grid, grid))), dtype=float)
-        if values.shape != (2 * len(grid),):
-            raise InvalidValueError(f"`{self}` must return one number for each in an array.")
-        object.__setattr__(self, "fingerprint", values)
+        object.__setattr__(self, "fingerprint", self.of(np.concatenate((-grid, grid))))
         super().__post_init__()
+
+    def of(self, numbers: Array) -> Array:
+        """The function of each number; NaN outside its domain."""
+        values = np.full(numbers.shape, np.nan)
+        with np.errstate(all="ignore"):
+            for index, x in np.ndenumerate(numbers):
+                with suppress(ArithmeticError, ValueError):
+                    values[index] = self.function(x)
+        return values
 
     def __str__(self) -> str:
         return f"{self.source}.apply({getattr(self.function, '__name__', 'function')})"

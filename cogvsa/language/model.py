@@ -293,7 +293,7 @@ class Model:
         among, length, range
             What comes from its output, as for `input`.
         ideal
-            What it computes, as a function of one vector, for the ``ideal`` backend.
+            What it computes, as a function from one array to another, for the ``ideal`` backend.
         """
         if not callable(build) or hasattr(build, "all_ensembles"):
             raise MismatchError(
@@ -310,7 +310,12 @@ class Model:
         A ``set`` that reads a store which these effects write reads what was there before, so
         ``count.set(count * step)`` happens once each time the condition turns true.
         """
-        self._gates.append(Gate(self._own(as_condition(condition)), self._effects(effects)))
+        gate = Gate(self._own(as_condition(condition)), self._effects(effects))
+        if not effects:
+            raise InvalidValueError(
+                f"model.when({condition}) needs an effect, such as part.set(x)."
+            )
+        self._gates.append(gate)
 
     def always(self, *effects: Effect) -> None:
         """Let `effects` take place all the time."""
@@ -347,16 +352,17 @@ class Model:
 
     def _effects(self, given: Iterable[Effect]) -> tuple[Effect, ...]:
         effects = tuple(given)
-        replaced: set[str] = set()
         for effect in effects:
             if not isinstance(effect, Effect):
                 raise MismatchError(f"Expected an effect, such as part.set(x), not {effect!r:.60}.")
             self._own(effect.target)
-            if effect.mode == "set" and effect.target.name in replaced:
+        targets = [effect.target.name for effect in effects]
+        for effect in effects:
+            if effect.mode == "set" and targets.count(effect.target.name) > 1:
                 raise InvalidValueError(
-                    f"{effect.target.name!r} is set twice at once. Set it to the sum instead."
+                    f"{effect.target.name!r} is set twice at once, or set and added to. Effects "
+                    "take place together, not in turn, so set it once to the whole result."
                 )
-            replaced |= {effect.target.name} if effect.mode == "set" else set()
         return effects
 
     def _extent(
@@ -375,6 +381,11 @@ class Model:
             if np.shape(range) != (2,) or not range[0] < range[1]:
                 raise InvalidValueError(f"The range of {name!r} is (low, high), not {range!r}.")
             low, high = (number(f"The range of {name!r}", end) for end in range)
+            if not low <= 0 <= high:
+                raise InvalidValueError(
+                    f"The range of {name!r} must include 0, which is its value at the start and "
+                    f"whenever it is empty. Subtract a baseline from it: (0, {high - low:g})."
+                )
             return Extent(range=(low, high))
         if length is not None:
             length = number(f"The length of {name!r}", length, 1e-3)

@@ -50,6 +50,11 @@ class Space:
     def adopt(self, owner: str, among: Symbols) -> Vocabulary:
         """`among` as a vocabulary that agrees with all the others in the model."""
         try:
+            if not isinstance(among, Iterable):
+                raise InvalidValueError(
+                    f"The symbols of {owner} are a list of names or a Vocabulary, not {among!r}. "
+                    "Every pointer has the model's dimensions."
+                )
             if not isinstance(among, Vocabulary):
                 drawn = self.draw(among)
                 new = drawn.subset(name for name in drawn if name not in self.symbols)
@@ -67,7 +72,7 @@ class Space:
         """The components of a pointer, a symbol, or text such as ``"red * square"``."""
         if isinstance(value, str):
             symbols = self.symbols if among is None else among
-            is_name = value in symbols or not set(value) & set("*+~(")
+            is_name = value in symbols or not set(value) & set("*+~(/-")
             value = symbols[value] if is_name else symbols.parse(value)
         self.symbols.pointers.check_matches(value)
         if value.shape:

@@ -130,3 +130,51 @@ def test_a_rule_reports_what_a_store_held_before_it_moved_on(run, kind):
     )
     recording = run(m, Step(1.5))
     assert [recording.symbol("said", firing.start + 0.045) for firing in recording.firings] == names
+
+
+@pytest.mark.parametrize("seconds", [0.04, 0.25])
+def test_an_onset_makes_one_whole_write_however_long_it_is(run, seconds):
+    m = Model(32)
+    x, names = m.input("x", LETTERS[:3]), LETTERS[3:8]
+    count, onset = m.buffer("count", names, initial="d"), x.present().onset(seconds)
+    m.rule("count", onset, count.set(count.lookup(dict(pairwise(names)))))
+    m.when(onset, m.memory("last", LETTERS[:3]).set(x))
+    recording = run(m, Step(0.15), Step(0.4, x="a"), Step(0.15), Step(0.4, x="b"), Step(0.1))
+    assert recording.symbol("count") == "f"
+    assert recording.similarity("last")["b"].iloc[-1] == pytest.approx(1, abs=0.1)
+
+
+def test_a_step_waits_for_a_value_that_is_slower_than_its_condition(run):
+    m = Model(64)
+    words, roles = m.vocabulary(["a", "b"]), m.vocabulary(["role"], unitary=True)
+    x, cue = m.input("x", words * roles), m.input("cue", roles)
+    state, found = m.buffer("state", ["wait", "done"], initial="wait"), m.buffer("found", words)
+    clean = m.cleanup("clean", x / cue, among=words)
+    m.rule("read", state.matches("wait") & cue.present(), [found.set(clean), state.set("done")])
+    assert run(m, Step(0.3), Step(0.4, x="b * role", cue="role")).symbol("found") == "b"
+
+
+def test_a_negation_does_not_fire_as_its_input_comes_and_goes(run):
+    m = Model(32)
+    x = m.input("x", ["a", "b"])
+    m.rule("other", x.present() & ~x.matches("a"))
+    recording = run(m, *[Step(0.2, x="a"), Step(0.1)] * 3, Step(0.2, x="b"))
+    assert [firing.start > 0.9 for firing in recording.firings] == [True]
+
+
+def test_two_fading_memories_match_for_as_long_as_they_are_present(run):
+    m = Model(64)
+    x = m.input("x", LETTERS[:4])
+    a, b = (m.memory(name, x.vocabulary, decay=1.0) for name in ("first", "second"))
+    m.when(x.present(), a.set(x), b.set(x))
+    m.rule("differ", a.present() & b.present() & ~(a.matches(b) & a.matches("c")))
+    m.rule("same", a.matches(b))
+    assert set(fired(run(m, Step(0.2, x="c"), Step(2)))) == {"same"}
+
+
+def test_equal_numbers_are_not_greater(run):
+    m = Model(16)
+    x = m.input("x", range=(-1, 1))
+    m.rule("strictly", (x > 0) | (x < 0))
+    m.rule("equal", (x >= 0) & (x <= 0))
+    assert fired(run(m, Step(0.4), Step(0.2, x=0.1))) == ["equal", "strictly"]

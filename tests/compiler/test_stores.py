@@ -115,3 +115,25 @@ def test_saturation_is_reported_by_name_unless_it_was_asked_for(backend):
     with pytest.warns(cogvsa.SaturationWarning, match="'small'") as caught:
         cogvsa.simulate(m, [Step(0.6, x="a")], backend)
     assert len(caught) == 1
+
+
+def test_a_conjunction_is_false_at_the_start(run):
+    m = Model(16)
+    x, y = m.input("x", range=(0, 1)), m.input("y", range=(0, 1))
+    m.when((x > 0.5) & (y > 0.5), m.buffer("held", ["yes"]).set("yes"))
+    assert run(m, Step(0.1, x=1)).symbol("held") is None
+
+
+def test_a_short_pointer_is_read_as_its_symbol(run):
+    m = Model(32)
+    x = m.input("x", NAMES, length=0.3)
+    m.when(x.present(), m.memory("held", NAMES).set(x))
+    assert run(m, Step(0.2, x="0.3 * c"), Step(0.1)).symbol("held") == "c"
+
+
+@pytest.mark.parametrize("backend", ["ideal", "spiking"])
+def test_an_accumulator_that_runs_out_of_range_is_reported(backend):
+    m = Model(16)
+    m.always(m.memory("total", range=(0, 3)).integrate(m.input("x", range=(0, 1)), over=0.1))
+    with pytest.warns(cogvsa.SaturationWarning, match="'total'"):
+        cogvsa.simulate(m, [Step(0.6, x=1)], backend)

@@ -1,5 +1,7 @@
 """Each mistake gets a message that names its cause, before any neuron is made."""
 
+import math
+
 import numpy as np
 import pytest
 
@@ -52,6 +54,11 @@ MISTAKES = {
     "decay time of 'x'": lambda m, **_: m.memory("x", decay=-1),
     "length of 'x'": lambda m, **_: m.input("x", length=np.nan),
     "range of 'x'": lambda m, **_: m.input("x", range=(1, 0)),
+    "must include 0": lambda m, **_: m.input("x", range=(36, 40)),
+    "list of names": lambda m, **_: m.input("x", 32),
+    "set and added to": lambda m, colour, held, **_: m.always(held.clear(), held.add(colour)),
+    "needs an effect": lambda m, colour, **_: m.when(colour.present()),
+    "model.always": lambda m, colour, held, **_: colour >> held,
     "not one string": lambda m, **_: m.input("x", "red green"),
     "is empty": lambda m, **_: m.buffer("x", []),
     "at most 10 s": lambda m, colour, **_: colour.present().lasted(11),
@@ -74,7 +81,8 @@ COMPILING = {
     ),
     "has no old value": lambda m, held, **_: m.always(held.set(0.5 * held)),
     "Use a memory": lambda m, state, **_: m.always(state.set("on + off")),
-    "not finite": lambda m, level, **_: m.signal("log", level.apply(np.log)),
+    "Nothing is written to 'held'": lambda m, colour, held, **_: held.set(colour),
+    "not finite": lambda m, level, **_: m.signal("log", level.apply(math.log)),
 }
 
 
