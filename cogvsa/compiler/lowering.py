@@ -175,7 +175,7 @@ class Lowering:
         return self.stores.value(term)
 
     def _applied(self, term: ex.Applied) -> Flow:
-        low, high = self.ranges.span(term.source)
+        low, high = self.ranges.domain(term)
         middle, radius = (low + high) / 2, (high - low) / 2 or 1.0
         tuning = decoding(lambda x: term.of(np.clip(middle + radius * x, low, high)))
         drive = (self.flow(term.source) - middle) / radius

@@ -121,7 +121,7 @@ class Ranges:
             case ex.Normalised():
                 return algebra.normalise(of(term.source), term.size)
             case ex.Applied():
-                return self._applied(term)
+                return term.of(np.clip(of(term.source), *self.domain(term)))
             case ex.Relayed() | Signal():
                 return of(term.source)
             case Strength():
@@ -150,14 +150,15 @@ class Ranges:
         ranks = rng.random((SAMPLES, count)).argsort(axis=1)
         return np.asarray((ranks < sizes.round()) @ term.among.vectors.astype(float))
 
-    def _applied(self, term: ex.Applied) -> Array:
+    def domain(self, term: ex.Applied) -> tuple[float, float]:
+        """The span of a function's argument, on all of which it must be finite."""
         low, high = self.span(term.source)
         if not np.isfinite(term.of(np.linspace(low, high, 1001))).all():
             raise InvalidValueError(
                 f"`{term}` is not finite for every value that `{term.source}` can take, "
-                f"{low:.3g} to {high:.3g}. Clip its argument."
+                f"{low:.3g} to {high:.3g} (every number starts at 0). Clip its argument."
             )
-        return term.of(self.samples(term.source))
+        return low, high
 
     def _declared(self, part: Part) -> Array:
         extent, rng = part.extent, self._rng(part)
