@@ -355,6 +355,10 @@ class Members(Expression):
     among: Vocabulary
     level: float
 
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.among
+
     def __str__(self) -> str:
         return f"{self.source}.members(...)"
 

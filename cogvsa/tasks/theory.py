@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, ClassVar
 
 from cogvsa.errors import InvalidValueError, MismatchError, UnknownNameError
 from cogvsa.language import Model
@@ -16,6 +16,9 @@ Ports = Mapping[str, Sequence[str]]
 
 class Task(ABC):
     """The world of one subject: what it shows, and where it reads the responses."""
+
+    #: What a theory's builder returns for it: a description, unless the task says otherwise.
+    model_type: ClassVar[type] = Model
 
     @property
     @abstractmethod
@@ -100,14 +103,17 @@ class Theory:
         people. In that experiment only these are free; an empty mapping makes it a prediction.
     unlimited
         Values that lift the fitted human limits, for solving a user's own problem.
+    highlights
+        The parts that a report shows, with the task's outputs. By default it shows them all.
     """
 
     name: str
     summary: str
     parameters: Sequence[Parameter]
-    builders: Mapping[type[Task], Callable[[Any, Parameters, int], Model]]
+    builders: Mapping[type[Task], Callable[[Any, Parameters, int], Any]]
     refits: Mapping[str, Parameters] = field(default_factory=dict)
     unlimited: Parameters = field(default_factory=dict)
+    highlights: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         names = [parameter.name for parameter in self.parameters]
@@ -144,11 +150,11 @@ class Theory:
                 "Add a function for it to the theory's builders."
             )
         values = {name: each.value for name, each in self.settings(changes=parameters).items()}
-        model = self.builders[kind](task, values, seed)
-        if not isinstance(model, Model):
+        model: Model = self.builders[kind](task, values, seed)
+        if not isinstance(model, task.model_type):
             raise MismatchError(
                 f"The {kind.__name__} builder of {self.name!r} returned {type(model).__name__}. "
-                "It must return a Model."
+                f"It must return a {task.model_type.__name__}."
             )
         task.check(model)
         return model

@@ -56,8 +56,8 @@ def hypotheses(
     change = m.signal("change", ~sight.shown[0] * sight.shown[1])
     likeliest = m.cleanup("likeliest step", change, among=steps, threshold=0.6)
     step = m.buffer("step", steps)
-    total = m.memory("total", length=2.2, saturates=True)
-    opening = m.memory("opening", length=3, saturates=True)
+    total = m.memory("total", values, length=2.2, saturates=True)
+    opening = m.memory("opening", values, length=3, saturates=True)
     m.when(inducing, step.set(likeliest), total.set(x + y + z), opening.set(a))
     overdrawn = (x + y - total).members(values, 2 * FAINT).present()
     # Two equal rows have the same sum too, but distribute nothing.

@@ -44,7 +44,7 @@ def build(task: Matrices, p: Parameters, seed: int) -> Model:
 
     sight = see(m, attention, values)
     thirds, refutations = hypotheses(m, sight, at("row 1"), values, steps)
-    predicted = m.channel("predicted")
+    predicted = m.channel("predicted", values)
     for name, third in thirds.items():
         m.when(trying(name), predicted.set(third))
 
@@ -52,7 +52,7 @@ def build(task: Matrices, p: Parameters, seed: int) -> Model:
     everything = sum(values.pointers)
     crowding = p["interference"] * (predicted @ everything - 1)
     trace = predicted - crowding * everything + m.noise("noise", p["noise"], timescale=0.3)
-    expected = m.memory("expected", length=3, saturates=True)
+    expected = m.memory("expected", values, length=3, saturates=True)
     recalled = m.signal("recalled", expected.members(values))
 
     compared, forget = choose(m, task, sight, recalled, values)
@@ -119,4 +119,8 @@ theory = Theory(
     {Matrices: build},
     refits={"sandia-matrices": {}},
     unlimited={"patience": 8, "noise": 0, "interference": 0},
+    highlights=(
+        *("attention", "gaze", "first value", "second value", "third value"),
+        *("rule", "step", "predicted", "recalled", "restlessness"),
+    ),
 )

@@ -132,7 +132,7 @@ def _digits(cell: Any, place: str) -> Digits:
         raise InvalidValueError(f"{place} is not a list of at most {MAX_DIGITS} digits.")
     for digit in cell:
         if isinstance(digit, bool) or digit not in range(10):
-            raise InvalidValueError(f"{place} has {digit!r:.30}, not a digit from 0 to 9.")
+            raise InvalidValueError(f"{place} has {digit!r:.30}, not a whole number from 0 to 9.")
     return tuple(map(int, cell))
 
 
