@@ -10,10 +10,12 @@ from typing import Annotated
 
 import typer
 
+from cogvsa.cli.analogy import analogy, retrieve
 from cogvsa.cli.calc import calc
 from cogvsa.cli.experiments import fit, list_, run
 from cogvsa.cli.hanoi import hanoi
 from cogvsa.cli.raven import raven
+from cogvsa.cli.semantics import neighbours, remember
 from cogvsa.errors import CogvsaError
 
 app = typer.Typer(
@@ -28,7 +30,11 @@ app.command()(run)
 app.command()(fit)
 app.command()(calc)
 app.command()(hanoi)
+app.command()(neighbours)
+app.command()(remember)
 app.command()(raven)
+app.command()(analogy)
+app.command()(retrieve)
 
 
 def _print_version(asked: bool) -> None:

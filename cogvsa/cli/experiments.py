@@ -67,6 +67,7 @@ def run(
         Path | None,
         typer.Option(metavar="FILE", help="Your own figures; their conditions are simulated."),
     ] = None,
+    corpus: options.Corpus = None,
     model: options.ModelName = None,
     out: options.Out = None,
     backend: options.Backend = "spiking",
@@ -95,12 +96,14 @@ def run(
             parameters=parameters,
             lesions={part: Lesion(share, retrain) for part, share in shares.items()},
             human=human,
+            corpus=corpus,
             backend=backend,
             seed=seed,
             workers=workers,
             progress=progress,
         )
-    folder = lab.save(result, out)
+    with terminal.working("Writing the report"):
+        folder = lab.save(result, out)
     if as_json:
         terminal.print_json(result.to_dict())
     else:

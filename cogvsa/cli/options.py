@@ -26,6 +26,8 @@ Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="Fix a parameter; may be repeated."),
 ]
+CORPUS = "A text file, .gz file or folder; or wordnet, or wordnet-glosses."
+Corpus = Annotated[str | None, typer.Option(metavar="PATH", help=f"What is read. {CORPUS}")]
 Out = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="Folder for the results; by default a new one in ./results."),

@@ -112,6 +112,9 @@ def print_result(result: Result) -> None:
         print(f"Baseline for {headline}: {rival}, RMSE {shown(score_of['rmse'])}.")
     for note in notes:
         print(note)
+    for name, found in result.findings.items():
+        print(f"\n{name.replace('_', ' ').capitalize()}\n")
+        print(found.to_string(index=False, float_format=shown, na_rep="n/a"))
 
 
 def print_fit(found: Fit, experiment: str, model: str | None, held: Mapping[str, float]) -> None:

@@ -1,5 +1,7 @@
 """Puts a model through an experiment, and sets its behaviour beside people's."""
 
+from cogvsa.lab.analogy import Alignment, Retrieval, map_analogy, retrieve_analogs
+from cogvsa.lab.analogy_figure import plot_alignment
 from cogvsa.lab.catalogue import experiments, find_experiment, find_model, models
 from cogvsa.lab.experiment import Baseline, Condition, Design, Experiment, Factor, Measure, Trial
 from cogvsa.lab.figures import main_figure, plot_measure
@@ -8,14 +10,17 @@ from cogvsa.lab.folders import check_folder, save
 from cogvsa.lab.hanoi import solve_hanoi
 from cogvsa.lab.human import read_human
 from cogvsa.lab.raven import solve_matrices
+from cogvsa.lab.readers import Question, ReadingExperiment
 from cogvsa.lab.report import Section
 from cogvsa.lab.result import Result
 from cogvsa.lab.running import run
 from cogvsa.lab.scoring import Agreement, Comparison
+from cogvsa.lab.semantics import load_memory, remember, save_memory
 from cogvsa.lab.timeline import plot_trial
 
 __all__ = [
     "Agreement",
+    "Alignment",
     "Baseline",
     "Comparison",
     "Condition",
@@ -24,7 +29,10 @@ __all__ = [
     "Factor",
     "Fit",
     "Measure",
+    "Question",
+    "ReadingExperiment",
     "Result",
+    "Retrieval",
     "Section",
     "Trial",
     "check_folder",
@@ -32,13 +40,19 @@ __all__ = [
     "find_experiment",
     "find_model",
     "fit",
+    "load_memory",
     "main_figure",
+    "map_analogy",
     "models",
+    "plot_alignment",
     "plot_measure",
     "plot_trial",
     "read_human",
+    "remember",
+    "retrieve_analogs",
     "run",
     "save",
+    "save_memory",
     "solve_hanoi",
     "solve_matrices",
 ]

@@ -70,6 +70,8 @@ def _scan(package: str, attribute: str) -> dict[str, Any]:
     folders = pkgutil.iter_modules(importlib.import_module(package).__path__)
     modules = [importlib.import_module(f"{package}.{folder.name}") for folder in folders]
     found = [getattr(module, attribute) for module in modules if hasattr(module, attribute)]
+    # A folder may also export the accounts that its own is compared against.
+    found += [rival for module in modules for rival in getattr(module, "rivals", ())]
     return {each.name: each for each in found}
 
 

@@ -7,12 +7,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Generator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from cogvsa.backends import Recording, Step
+from cogvsa.errors import MismatchError
 from cogvsa.tasks import Task
 
 if TYPE_CHECKING:
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
     from cogvsa.lab.report import Section
     from cogvsa.lab.result import Result
+    from cogvsa.lab.subjects import Cohort
+    from cogvsa.tasks.corpora import Source
 
 #: One cell of the design: a level for each factor, by column name.
 Condition = Mapping[str, Any]
@@ -39,6 +42,8 @@ class Factor:
     levels: range | Sequence[str] | None = None
     #: How a level is written above its panel.
     caption: Callable[[Any], str] = str
+    #: Whether a level is any word, as the items of norms are.
+    words: bool = False
 
 
 @dataclass(frozen=True)
@@ -78,6 +83,9 @@ class Measure:
     weight: float = 1.0
     #: Whose figures it is compared with, if they are not from the experiment's own study.
     authors: str | None = None
+    #: True if the model's values are in other units than people's. For the RMSE they are then
+    #: given the mean and spread of the human ones.
+    rescaled: bool = False
 
 
 @dataclass(frozen=True)
@@ -114,6 +122,13 @@ class Experiment(ABC, Generic[TaskT]):
     fitting: Design
     #: The condition whose trial the report shows, if it is among those simulated.
     example: Condition | None = None
+    #: What simulates the subjects, if the task's models are not descriptions in the language.
+    cohort: type[Cohort] | None = None
+    #: For norms of items, the other names of their columns, such as ``{"rating": "mean"}``.
+    #: Norms have no ``measure`` column, and may list an item twice.
+    norms: Mapping[str, str] | None = None
+    #: Whether the study gives only an ordering, so that its own figures have blank means.
+    ordinal: bool = False
 
     @abstractmethod
     def task(self, conditions: Sequence[Condition], seed: int) -> TaskT:
@@ -122,6 +137,16 @@ class Experiment(ABC, Generic[TaskT]):
     @abstractmethod
     def trial(self, task: TaskT, condition: Condition, rng: np.random.Generator) -> Trial:
         """One trial, which draws whatever is random about it from `rng`."""
+
+    def with_corpus(self, corpus: Source | None) -> Self:
+        """The experiment with subjects who have read `corpus`; None for its usual materials."""
+        if corpus is not None:
+            raise MismatchError(f"{self.name} reads no corpus. Leave out --corpus.")
+        return self
+
+    def findings(self, result: Result) -> Mapping[str, pd.DataFrame]:
+        """Tables of the study's own statistics, by name, for the terminal and fit.json."""
+        return {}
 
     def cost(self, condition: Condition) -> float:
         """The relative duration of a trial, by which a plain run shares out its time."""

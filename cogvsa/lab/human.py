@@ -39,6 +39,7 @@ def read_human(
         For a missing column or an impossible value, naming the line.
     """
     path = Path(experiment.human if path is None else path)
+    blanks_kept = experiment.ordinal and path == experiment.human
     points: dict[tuple[object, ...], tuple[int, dict[str, Any]]] = {}
     for line, cells in _rows(path, experiment):
         try:
@@ -46,13 +47,17 @@ def read_human(
         except CogvsaError as error:
             raise InvalidValueError(f"{path}, line {line}: {error}") from None
         key = tuple(point[name] for name in (*experiment.columns, "measure", "x"))
+        if experiment.norms is not None:
+            key += (line,)
         if key in points:
             raise InvalidValueError(
                 f"{path}, line {line}: this point is also on line {points[key][0]}. "
                 "Give one mean for each condition, measure and x."
             )
         points[key] = line, point
-    table = pd.DataFrame([point for _, point in points.values() if point["human"] is not None])
+    table = pd.DataFrame(
+        [point for _, point in points.values() if blanks_kept or point["human"] is not None]
+    )
     if table.empty:
         raise InvalidValueError(f"{path} has no means below its header. Add a row for each point.")
     return table.astype({"x": float, "human": float, "human_se": float})
@@ -60,11 +65,12 @@ def read_human(
 
 def _rows(path: Path, experiment: Experiment[Any]) -> Iterator[tuple[int, dict[str, str]]]:
     """The cells of each row below the header, by column name, with the row's line number."""
-    required = [*experiment.columns, "measure", "mean"]
+    required = [*experiment.columns, *(["measure"] if experiment.norms is None else []), "mean"]
+    synonyms = {**SYNONYMS, **(experiment.norms or {})}
     used = {*required, "x", "se"}
     text = _text(path)
     try:
-        separator, start, header = _header(text, required, path)
+        separator, start, header = _header(text, required, synonyms, path)
         for name in used:
             if header.count(name) > 1:
                 raise InvalidValueError(f"{path} has two columns named {name!r}. Keep one.")
@@ -78,7 +84,7 @@ def _rows(path: Path, experiment: Experiment[Any]) -> Iterator[tuple[int, dict[s
                     f"{path}, line {reader.line_num}: {len(cells)} cells under {len(header)} "
                     f"columns. Put a value that holds {separator!r} in quotes."
                 )
-            if [_column(cell) for cell in cells] != header:
+            if [_column(cell, synonyms) for cell in cells] != header:
                 yield reader.line_num, dict(zip(header, cells, strict=False))
     except csv.Error as error:
         raise InvalidValueError(f"{path} is not a table ({error}). Save it as CSV.") from None
@@ -97,20 +103,23 @@ def _text(path: Path) -> str:
         raise InvalidValueError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from None
 
 
-def _header(text: str, required: list[str], path: Path) -> tuple[str, int, list[str]]:
+def _header(
+    text: str, required: list[str], synonyms: Mapping[str, str], path: Path
+) -> tuple[str, int, list[str]]:
     """The separator, line number and names of the first row that has the required columns."""
     fewest = required
     for line, row in enumerate(text.split("\n"), start=1):
         for separator in SEPARATORS:
             cells = next(csv.reader([row], delimiter=separator, skipinitialspace=True), [])
-            names = [_column(cell) for cell in cells]
+            names = [_column(cell, synonyms) for cell in cells]
             missing = [name for name in required if name not in names]
             if not missing:
                 return separator, line, names
             fewest = min(fewest, missing, key=len)
+    values = "x,mean,se" if "measure" in required else "rating"
     raise InvalidValueError(
         f"{path} has no column {' or '.join(map(repr, fewest))}. Its header should read: "
-        f"{','.join(required[:-1])},x,mean,se"
+        f"{','.join(required[:-1])},{values}"
     )
 
 
@@ -118,13 +127,15 @@ def _fold(text: str) -> str:
     return re.sub(r"[\s_-]+", "_", text.strip().casefold())
 
 
-def _column(cell: str) -> str:
-    return SYNONYMS.get(_fold(cell), _fold(cell))
+def _column(cell: str, synonyms: Mapping[str, str]) -> str:
+    return synonyms.get(_fold(cell), _fold(cell))
 
 
 def _point(cells: Mapping[str, str], experiment: Experiment[Any]) -> dict[str, Any]:
     condition = {factor.name: _level(cells, factor) for factor in experiment.factors}
     measures = {measure.name: measure for measure in experiment.measures}
+    if experiment.norms is not None:
+        cells = {"measure": experiment.measures[0].name, **cells}
     measure = measures[_choice(cells, "measure", list(measures))]
     x, mean, se = (_number(cells, name) for name in ("x", "mean", "se"))
     if measure.x_label is None and x is not None:
@@ -152,6 +163,12 @@ def _point(cells: Mapping[str, str], experiment: Experiment[Any]) -> dict[str, A
 
 
 def _level(cells: Mapping[str, str], factor: Factor) -> float | str:
+    if factor.words:
+        word = cells.get(factor.name, "")
+        # A spreadsheet would take one of these signs in the results for a formula.
+        if not word or word[0] in "=+-@":
+            raise InvalidValueError(f"{factor.name} is {word!r}, which is not a word.")
+        return word
     if factor.levels is not None and not isinstance(factor.levels, range):
         return _choice(cells, factor.name, list(factor.levels))
     level = _number(cells, factor.name)

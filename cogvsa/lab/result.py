@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import platform
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -58,6 +59,11 @@ class Result:
             if len(rows := self.rows(measure.name))
         }
 
+    @cached_property
+    def findings(self) -> Mapping[str, pd.DataFrame]:
+        """The experiment's own statistics, as tables by name."""
+        return self.experiment.findings(self)
+
     @property
     def people(self) -> str:
         """Whose figures the model is compared with."""
@@ -98,6 +104,10 @@ class Result:
                 **{package: version(package) for package in PACKAGES},
             },
             "measures": {name: asdict(each) for name, each in self.measures.items()},
+            "findings": {
+                name: json.loads(table.to_json(orient="records"))
+                for name, table in self.findings.items()
+            },
         }
 
     def __repr__(self) -> str:

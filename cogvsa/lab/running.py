@@ -20,6 +20,7 @@ from cogvsa.lab.scoring import summarise
 from cogvsa.lab.subjects import Cohort, Progress, Session, at_least_one, spread
 from cogvsa.seeds import derive_seed
 from cogvsa.tasks import Parameters, Theory
+from cogvsa.tasks.corpora import Source
 
 
 def run(
@@ -32,6 +33,7 @@ def run(
     parameters: Parameters | None = None,
     lesions: Lesions | None = None,
     human: str | os.PathLike[str] | None = None,
+    corpus: Source | None = None,
     backend: str = "spiking",
     seed: int = 0,
     example: bool = True,
@@ -56,6 +58,8 @@ def run(
         For some parts, or for ``"all"``, the share of their neurons to silence, or a `Lesion`.
     human
         A file of figures laid out like the experiment's own. Its conditions are simulated.
+    corpus
+        What the subjects read, in an experiment that takes a corpus; see `read_corpus`.
     backend, seed
         What simulates the subjects, and the number from which each one's seed derives.
     example
@@ -80,7 +84,9 @@ def run(
     at_least_one(subjects=subjects, trials=trials)
 
     values = {name: each.value for name, each in settings.items()}
-    cohort = Cohort(experiment, theory, values, conditions, trials, backend, lesions)
+    experiment = experiment.with_corpus(corpus)
+    kind = experiment.cohort or Cohort
+    cohort = kind(experiment, theory, values, conditions, trials, backend, lesions)
     seeds = {number: derive_seed(seed, "subject", number) for number in range(1, subjects + 1)}
     cohort.check(seeds[1])
     jobs: list[Callable[[], Any]] = [partial(cohort.simulate, *each) for each in seeds.items()]

@@ -66,6 +66,11 @@ def compare(measure: Measure, rows: pd.DataFrame) -> Comparison:
     """Compare one measure's rows of a summary that has a column ``fitted``."""
     rivals = {baseline.name: baseline.predict(rows) for baseline in measure.baselines}
     scored = rows.assign(baseline=next(iter(rivals.values()), math.nan)).dropna(subset="model")
+    if measure.rescaled and scored["human"].notna().any():
+        model, human = scored["model"], scored["human"]
+        scored = scored.assign(
+            model=human.mean() + human.std() * (model - model.mean()) / model.std()
+        )
     fitted, predicted = scored[scored["fitted"]], scored[~scored["fitted"]]
     return Comparison(
         **asdict(_agreement(scored)),

@@ -70,7 +70,7 @@ class Cohort:
         ]
         return Session(pd.DataFrame(rows), subject.neurons, subject.saturated)
 
-    def example(self, seed: int) -> Example:
+    def example(self, seed: int) -> Example | None:
         """A subject's first trial in one condition again, with every part recorded."""
         condition = next(
             (each for each in self.conditions if each == self.experiment.example),
@@ -90,7 +90,8 @@ class Cohort:
         ):
             task = self.experiment.task(self.conditions, seed)
             model = self.theory.build(task, self.parameters, seed)
-            watch = None if look_inside else list(task.outputs)
+            inside = self.theory.highlights or model.parts
+            watch = [*inside, *task.outputs] if look_inside else list(task.outputs)
             with Subject(
                 model,
                 self.backend,
