@@ -166,7 +166,7 @@ class SemanticMemory(ABC):
         return cosines
 
     def neighbours(self, probe: Probe, k: int = 10, least: int = 1) -> list[Match]:
-        """The `k` words nearest in meaning, best first, among those in `least` sentences or more."""
+        """The `k` nearest words, best first, among those in `least` sentences or more."""
         check_count("The number of neighbours", k)
         check_count("The least number of sentences", least)
         names, numbers = np.array(list(self.index), object), np.fromiter(self.index.values(), int)
