@@ -17,6 +17,7 @@ from scipy import optimize, sparse
 from cogvsa.backends.spiking import DT
 from cogvsa.backends.steps import TICK
 from cogvsa.engine import Simulator
+from cogvsa.engine.recording import require_memory
 from cogvsa.errors import InvalidValueError, UnknownNameError
 from cogvsa.language.space import Array
 from cogvsa.seeds import derive_seed
@@ -36,6 +37,8 @@ _VETO_SYNAPSE = 0.005
 #: Neurons in all the trials of a batch. More would leave the processor's cache for no gain.
 _BATCH_NEURONS = 1_500_000
 _MOST_CUES = 4
+#: Bytes that a build takes at its peak, as measured on WordNet.
+_PER_NEURON, _PER_SPARSE_WEIGHT, _PER_DENSE_WEIGHT = 600, 150, 40
 
 
 class Tuning(NamedTuple):
@@ -142,6 +145,18 @@ class _Circuit:
                 "Use fewer, or the backend 'ideal'."
             )
         memory = self._memory = owner.memory
+        weights = sum(
+            _PER_SPARSE_WEIGHT * each.nnz
+            if sparse.issparse(each)
+            else _PER_DENSE_WEIGHT * each.size
+            for each in (memory.items, memory.code)
+            if each is not None
+        )
+        require_memory(
+            (cues + 1) * weights + _PER_NEURON * cues * (owner.per_trace + 1) * len(memory),
+            f"Building neurons for {len(memory):,} traces",
+            "Use fewer traces, or the backend 'ideal'.",
+        )
         self._threshold, self._seed = memory.threshold or 0.0, owner.seed
         self._shown = np.zeros((cues, memory.dimensions))
         with nengo.Network(seed=derive_seed(owner.seed, "traces")) as self.network:

@@ -1,5 +1,6 @@
 """The commands ``neighbours`` and ``remember``."""
 
+import warnings
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,6 +12,9 @@ from cogvsa.errors import InvalidValueError
 
 if TYPE_CHECKING:
     from cogvsa.tasks.corpora import SemanticMemory
+
+#: More neurons than this take minutes and gigabytes to build, for the sake of one probe.
+_QUICK_NEURONS = 1_000_000
 
 ModelName = Annotated[
     str | None,
@@ -46,7 +50,9 @@ def neighbours(
     ] = 1,
     backend: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="spiking (if the model has neurons), ideal or nengo."),
+        typer.Option(
+            metavar="NAME", help="spiking (default up to a million neurons), ideal, nengo."
+        ),
     ] = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
@@ -73,7 +79,14 @@ def neighbours(
             trained = _train(corpus, model, settings, stop_words, seed)
         # Without neurons first, so that a probe with no answer is refused before any are built.
         trained.meaning(probe)
-    backend = backend or ("spiking" if trained.neurons else "ideal")
+    if backend is None:
+        backend = "spiking" if 0 < trained.neurons <= _QUICK_NEURONS else "ideal"
+        if trained.neurons > _QUICK_NEURONS:
+            warnings.warn(
+                f"This memory would take {trained.neurons:,} neurons, so it answers without them. "
+                "To build them, give --backend spiking.",
+                stacklevel=1,
+            )
     with terminal.working("Probing"), closing(trained.on(backend, seed)) as running:
         found = running.neighbours(probe, top, least)
     if as_json:

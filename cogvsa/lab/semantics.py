@@ -121,7 +121,7 @@ def _check(corpus: Corpus) -> None:
     if not (
         tokens.dtype.kind == bounds.dtype.kind == "i"
         and tokens.ndim == bounds.ndim == 1
-        and (corpus.stopped.dtype, corpus.stopped.shape) == (bool, (size,))
+        and (corpus.stopped.dtype.kind, corpus.stopped.shape) == ("b", (size,))
         and all(isinstance(word, str) for word in corpus.words)
         and 0 <= tokens.min() <= tokens.max() < size
         and (bounds[0], bounds[-1]) == (0, len(tokens))

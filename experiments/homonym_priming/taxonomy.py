@@ -63,7 +63,8 @@ def _plot(cosines: Array) -> Figure:
     figure = Figure(figsize=(WIDTH, 6.5), layout="constrained")
     axes, points = figure.subplots(), dict(zip(MEMBERS, _scale(cosines), strict=True))
     for (category, (members, _)), colour in zip(CATEGORIES.items(), PALETTE, strict=False):
-        axes.scatter(*np.transpose([points[each] for each in members]), 18, colour, label=category)
+        x, y = np.transpose([points[each] for each in members])
+        axes.scatter(x, y, s=18, c=colour, label=category)
         for each in members:
             axes.annotate(each, points[each], (4, 2), textcoords="offset points", c=colour, size=9)
     axes.set(xticks=[], yticks=[], aspect="equal", frame_on=False)

@@ -9,9 +9,6 @@ from cogvsa.lab import Result
 from cogvsa.lab.result import shown
 from cogvsa.lab.style import MUTED, PREDICTED, WIDTH
 
-#: Pairs that the figure names, at each end of the disagreement with people.
-_NAMED = 3
-
 
 def rank_correlation(result: Result) -> dict[str, Any]:
     """Spearman's rho, as the mean over subjects, and the pairs that it rests on."""
@@ -39,15 +36,15 @@ def scatter(result: Result) -> Figure:
     pairs.errorbar(
         rows["human"], rows["model"], rows["model_se"].fillna(0), fmt="o", ms=size, c=PREDICTED
     )
+    # The pairs that the model most overrates and most underrates are named.
     misses = (rows["model"].rank() - rows["human"].rank()).sort_values().index
-    for row in rows.loc[misses[:_NAMED].union(misses[-_NAMED:])].to_dict("records"):
+    for row in rows.loc[misses[:1].union(misses[-1:])].to_dict("records"):
         pairs.annotate(
             f"{row['word1']}, {row['word2']}",
             (row["human"], row["model"]),
-            (0, 6),
+            (5, 3),
             textcoords="offset points",
-            rotation=60,
-            size=7.5,
+            size=8.5,
             color=MUTED,
         )
     pairs.set(xlabel=f"Rating: {result.people}", ylabel="Cosine of the two meanings")

@@ -97,7 +97,11 @@ class Beagle(_Summed):
         return total
 
     def _others(self, positions: Array) -> Array:
-        return np.asarray(_company(self.corpus, positions) @ self._forms[:-2])
+        corpus = self.corpus
+        sentences = corpus.counts[corpus.sentence_of[positions]]
+        return np.asarray(
+            (sentences - _one_hot(corpus, corpus.tokens[positions])) @ self._forms[:-2]
+        )
 
     def _ngrams(self, positions: Array) -> Array:
         """The sum of all runs of words through each position, each bound from left to right.
@@ -128,8 +132,12 @@ class RandomIndexing(_Summed):
         self._forms = codes.ternary(self.corpus.words, self._dimensions, active, seed)
 
     def _sum(self, uses: sparse.csr_array, positions: Array) -> Array:
-        corpus = self.corpus
-        total = self._context * dense(uses @ _company(corpus, positions) @ self._forms)
+        corpus, starts = self.corpus, np.arange(len(positions) + 1)
+        marks = np.ones(len(positions), np.float32), corpus.sentence_of[positions], starts
+        # Summing over the uses first keeps a frequent word's sentences from being laid out.
+        company = uses @ sparse.csr_array(marks, (len(positions), len(corpus))) @ corpus.counts
+        company -= uses @ _one_hot(corpus, corpus.tokens[positions])
+        total = self._context * dense(company @ self._forms)
         for offset in range(-self._window, self._window + 1):
             if offset and self._order:
                 near = _one_hot(corpus, corpus.around(positions, offset))
@@ -142,8 +150,3 @@ def _one_hot(corpus: Corpus, words: Array) -> sparse.csr_array:
     rows = np.flatnonzero((words >= 0) & ~corpus.stopped[words])
     marks = np.ones(len(rows), np.float32), (rows, words[rows])
     return sparse.csr_array(marks, (len(words), len(corpus.words)))
-
-
-def _company(corpus: Corpus, positions: Array) -> sparse.csr_array:
-    """For each position, the counts of the other words of its sentence."""
-    return corpus.counts[corpus.sentence_of[positions]] - _one_hot(corpus, corpus.tokens[positions])

@@ -9,7 +9,7 @@ from pathlib import Path
 import regex
 
 from cogvsa.errors import InvalidValueError
-from cogvsa.tasks.corpora.words import UNSPACED, WORD, fold, is_unspaced
+from cogvsa.tasks.corpora.words import INSIDE, UNSPACED, WORD, fold, is_unspaced
 
 #: Characters read at a time.
 _BLOCK = 1 << 20
@@ -61,7 +61,7 @@ def _sentences(blocks: Iterator[str]) -> Iterator[list[str]]:
     line_end = r"\n[^\S\n]*\n" if _is_wrapped(opening) else r"\n"
     word = WORD
     if is_unspaced(opening):
-        word = rf"{UNSPACED}|(?:(?!{UNSPACED})[\p{{L}}\p{{M}}])+"
+        word = rf"{UNSPACED}|\p{{L}}(?:(?!{UNSPACED}){INSIDE})*"
     # An end of sentence matches outside the group, and so is found as an empty string.
     tokens = regex.compile(rf"({word})|{line_end}|{_END}")
     sentence: list[str] = []

@@ -6,7 +6,8 @@ import regex
 
 #: A letter, then letters and marks: Indic vowels are marks, and Persian has joiners inside words.
 #: Digits may follow, as in "h2o", but a bare number is no word.
-WORD = r"\p{L}[\p{L}\p{M}\p{N}\u200c\u200d]*"
+INSIDE = r"[\p{L}\p{M}\p{N}\u200c\u200d]"
+WORD = rf"\p{{L}}{INSIDE}*"
 #: A letter of Chinese or Japanese, which are written without spaces.
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
 _WORDS = regex.compile(WORD)
