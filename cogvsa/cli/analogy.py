@@ -89,7 +89,7 @@ def retrieve(
             probe,
             folder,
             count=count,
-            contextualised=not plain,
+            plain=plain,
             parameters=parameters,
             backend=backend,
             seed=seed,

@@ -16,6 +16,7 @@ from cogvsa.tasks.episodes import (
     Analogy,
     Element,
     Episode,
+    EpisodeEncoder,
     EpisodeMemory,
     Inference,
     Proposition,
@@ -33,6 +34,8 @@ Source = Episode | str | os.PathLike[str]
 MAPPING_DIMENSIONS, MEMORY_DIMENSIONS = 1024, 2048
 #: Of a larger memory, only so many of the most similar episodes get neurons. The rest cannot win.
 CONTENDERS = 200
+#: In a search for analogs, the weight of what the entities are, beside what they do.
+OBJECTS = 0.4
 
 
 @dataclass(frozen=True)
@@ -110,8 +113,8 @@ def map_analogy(
         As for `Subject`.
     """
     pair = read_episode(base, "base"), read_episode(target, "target")
-    subject = derive_seed(seed, "subject", 1)
-    task = Analogy(pairs={"mapping": pair}, dimensions=MAPPING_DIMENSIONS, seed=subject)
+    encoder = EpisodeEncoder(MAPPING_DIMENSIONS, derive_seed(seed, "subject", 1))
+    task = Analogy(pairs={"mapping": pair}, encoder=encoder)
     trial = task.compare("mapping", until_settled=True)
     return Alignment(*pair, *_take(task, trial, theory, parameters, lesions, backend))
 
@@ -121,7 +124,7 @@ def retrieve_analogs(
     memory: Mapping[str, Episode] | str | os.PathLike[str],
     *,
     count: int = 5,
-    contextualised: bool = True,
+    plain: bool = False,
     theory: Theory | None = None,
     parameters: Parameters | None = None,
     lesions: Lesions | None = None,
@@ -136,8 +139,8 @@ def retrieve_analogs(
         Episodes by name, or a folder. A probe that is read from that folder is left out of it.
     count
         How many to rank.
-    contextualised
-        False gives Plate's plain encoding, which like people favours look-alikes over analogs.
+    plain
+        Use Plate's plain encoding, which like people favours look-alikes over analogs.
     theory, parameters, lesions
         As for `map_analogy`.
     """
@@ -153,13 +156,10 @@ def retrieve_analogs(
                 if each != episode or not own.startswith(os.path.realpath(folder / name).casefold())
             }
     subject = derive_seed(seed, "subject", 1)
-    encoding: dict[str, Any] = {
-        "dimensions": MEMORY_DIMENSIONS,
-        "seed": subject,
-        "contextualised": contextualised,
-    }
-    ranked = EpisodeMemory(memory, **encoding).probe(episode, max(count, CONTENDERS))
-    task = Analogy({name: memory[name] for name, _ in ranked[:CONTENDERS] if name}, **encoding)
+    objects = 1.0 if plain else OBJECTS
+    encoder = EpisodeEncoder(MEMORY_DIMENSIONS, subject, contextualised=not plain, objects=objects)
+    ranked = EpisodeMemory(memory, encoder).probe(episode, max(count, CONTENDERS))
+    task = Analogy({name: memory[name] for name, _ in ranked[:CONTENDERS] if name}, encoder=encoder)
     reminding = _take(task, task.remind(episode), theory, parameters, lesions, backend)
     return Retrieval(ranked[:count], reminding)
 

@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cogvsa.backends import Recording
+from cogvsa.language import Correspondence, Display
 
 #: A part is taken to hold a symbol, or a binding of two, above this similarity.
 HELD = 0.5
@@ -51,7 +52,12 @@ class Example:
         traces = {}
         for name in recording.parts:
             values = recording[name]
-            if name in symbolic:
+            if isinstance(parts[name], Correspondence | Display):
+                # A mapping that the trial did not ask for stays silent, and is left out.
+                if isinstance(parts[name], Display) or values.max() < HELD:
+                    continue
+                quantity, content = "pairs", pd.DataFrame(values.sum(axis=1), recording.t)
+            elif name in symbolic:
                 quantity, content = "similarity", symbolic[name]
             elif parts[name].scalar:
                 quantity, content = "value", pd.DataFrame(values, recording.t)

@@ -26,7 +26,7 @@ def add_retrieval(m: Model, task: Analogy, p: Parameters) -> None:
     """The probe drives every trace by their dot product, and the traces compete."""
     names = m.vocabulary(task.memory)
     traces = Vocabulary.from_pointers(
-        {f"trace of {name}": task.encode(episode) for name, episode in task.memory.items()}
+        {f"trace of {name}": task.encoder.encode(episode) for name, episode in task.memory.items()}
     )
     probe = m.input("probe")
     cue = probe + m.noise("access", p["access"], timescale=MOOD) if p["access"] else probe
@@ -88,8 +88,8 @@ theory = Theory(
     "analogy",
     "Reminding by the similarity of whole episodes, and mapping by competition between pairs",
     (
-        Parameter("threshold", 0.78, 0.05, 1.5, "least similarity that reminds"),
-        Parameter("access", 0.27, 0, 0.6, "sd of the noise in a probe's similarity to a memory"),
+        Parameter("threshold", 0.6347, 0.05, 1.5, "least similarity that reminds"),
+        Parameter("access", 0.2175, 0, 0.6, "sd of the noise in a probe's similarity to a memory"),
         Parameter(
             "confusion", 0.8, 0, 1.5, "sd of the noise in two elements' similarity", free=False
         ),
@@ -97,5 +97,5 @@ theory = Theory(
     ),
     {Analogy: build},
     refits={"analogical-mapping": {"confusion": 0.8}},
-    unlimited={"threshold": 0.2, "access": 0, "confusion": 0, "surface": 0.15},
+    unlimited={"threshold": 0.15, "access": 0, "confusion": 0, "surface": 0.15},
 )

@@ -24,13 +24,14 @@ _WEIGHING, _COMMITTING, _URGENCY, _WANDERING = 0.03, 0.02, 0.6, 0.5
 _CHANCE = 0.08
 #: The evidence that committed neighbours give, if all agree; an entity has none below it.
 _FROM_BELOW, _FROM_ABOVE, _TO_ENTITY = 0.8, 0.8, 1.2
-#: The advantage of a relation that a higher one governs, which is Gentner's systematicity.
-_SYSTEMATICITY = 1.1
-#: An unrivalled pair's activity is a third of its evidence, which is at most 2.6. The threshold
-#: falls between these two activities.
+#: A relation's evidence gains this share for each level of relations over it, up to so many.
+#: That is Gentner's systematicity: what explains or is explained is mapped first.
+_SYSTEMATICITY, _LEVELS = 0.15, 3
+#: An unrivalled pair's activity is a third of its evidence, which is up to 2.6 before that gain.
+#: The threshold falls between the first two of these activities.
 _FIRST, _LAST, _FULL = 0.4, 0.027, 2.6 / 3
 #: The gain from activity to commitment, and the activity that a committed rival cancels.
-_GAIN, _RIVALRY = 15.0, 1.2
+_GAIN, _RIVALRY = 15.0, 1.4
 #: Each commitment raises the threshold by this much for this long, so that a tie is broken in
 #: one place and spreads, instead of in several that disagree.
 _CAUTION, _RECOVERY = 0.015, 0.25
@@ -47,7 +48,9 @@ def compete(graph: Graph, part: Correspondence, shown: Node, shut: Flow) -> Comp
     committed = graph.population("commitment", part.size, STEP)
     grid = _Grid(graph, part)
 
-    evidence = grid.similarities(shown) + grid.support(committed) - _CHANCE
+    counts = [len(each) for each in part.candidates]
+    gains = np.repeat(1 + _SYSTEMATICITY * _levels_above(part.base), counts)
+    evidence = (grid.similarities(shown) + grid.support(committed) - _CHANCE) * gains
     if part.noise:
         white = graph.add(WhiteNoise(part.name, "noise", np.zeros(part.size), part.key))
         gain = part.noise * math.sqrt(2 * _WANDERING)
@@ -64,9 +67,7 @@ def compete(graph: Graph, part: Correspondence, shown: Node, shut: Flow) -> Comp
     graph.connect(_GAIN * margin + committed.output, committed, _COMMITTING)
 
     relations = [{outer for outer, _, _ in analog.links} for analog in (part.base, part.target)]
-    counted = np.concatenate(
-        [np.full(len(each), float(row in relations[0])) for row, each in enumerate(part.candidates)]
-    )
+    counted = np.repeat([row in relations[0] for row in range(len(counts))], counts)
     most = _FULL * math.sqrt(len(relations[0]) * len(relations[1])) or 1.0
     strength = graph.relay(similar.output.through(counted[None] / most), FAST, "strength")
     return Competition(committed.output, strength.output)
@@ -84,12 +85,9 @@ class _Grid:
 
     def similarities(self, shown: Node) -> Flow:
         part, sums = self._part, self._sums("dot product", self._part.size)
-        links = part.base.links
-        governed = {inner for _, _, inner in links} & {outer for outer, _, _ in links}
         for row, start in self._rows.items():
             weights = part.pointers[part.candidates[row]] / part.space.unit**2
-            gain = _SYSTEMATICITY if row in governed else 1.0
-            self._join(shown, row * part.space.dimensions, sums, start, gain * weights)
+            self._join(shown, row * part.space.dimensions, sums, start, weights)
         return sums.output
 
     def support(self, committed: Node) -> Flow:
@@ -136,6 +134,16 @@ class _Grid:
 
     def _join(self, pre: Node, source: int, post: Node, target: int, weights: Array) -> None:
         self._graph.projections.append(Projection(pre, post, weights, None, at=(source, target)))
+
+
+def _levels_above(analog: Analog) -> Array:
+    """For each relation, the longest chain of relations over it, up to `_LEVELS`."""
+    levels = np.zeros(len(analog.names))
+    relations = governing = {outer for outer, _, _ in analog.links}
+    for level in range(1, _LEVELS + 1):
+        governing = {inner for outer, _, inner in analog.links if outer in governing} & relations
+        levels[list(governing)] = level
+    return levels
 
 
 def _shares(analog: Analog) -> tuple[Array, Array]:

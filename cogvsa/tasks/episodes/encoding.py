@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cogvsa.language.space import Array
+from cogvsa.language.terms import number
 from cogvsa.tasks.episodes.structure import Element, Episode, Proposition, contents
 from cogvsa.vectors import Pointer, Vocabulary, get_algebra
 
@@ -18,7 +19,7 @@ _GENERIC, _IDENTITY = 0.6, 0.3
 
 
 class Codes(NamedTuple):
-    """Two pointers for each of an episode's elements, in two batches of unit length or zero."""
+    """Two pointers for each of an episode's elements, in two batches, of length 1 at most."""
 
     #: What it is by itself: an entity's attributes and name, or a relation's predicate.
     meaning: Pointer
@@ -27,29 +28,45 @@ class Codes(NamedTuple):
 
 
 class EpisodeEncoder:
-    """Encodes episodes with symbols that depend only on their names, `dimensions` and `seed`."""
+    """Encodes episodes with symbols that depend only on their names, `dimensions` and `seed`.
 
-    def __init__(self, dimensions: int = 2048, seed: int = 0) -> None:
-        self.dimensions, self.seed = dimensions, seed
+    Parameters
+    ----------
+    contextualised
+        Whether, in a whole episode, an entity in a role also carries the other roles that it
+        fills. That makes the dot product sensitive to structure.
+    objects
+        The weight of entities' names and attributes in a whole episode; Plate's is 1.
+    """
+
+    def __init__(
+        self,
+        dimensions: int = 2048,
+        seed: int = 0,
+        *,
+        contextualised: bool = False,
+        objects: float = 1.0,
+    ) -> None:
+        self.dimensions, self.seed, self.contextualised = dimensions, seed, contextualised
+        self.objects = number("The weight of objects", objects, 0.01)
         self._hrr = get_algebra("hrr")
         self._hrr.check_dimensions(dimensions)
         self._symbols: dict[str, Array] = {}
 
-    def encode(self, episode: Episode, *, contextualised: bool = False) -> Pointer:
+    def encode(self, episode: Episode) -> Pointer:
         """The whole episode as one pointer of length 1, after Plate (1994).
 
         Each statement adds its predicate, its arguments bound to their roles, the relations inside
-        it and the sum of its entities. With `contextualised`, an entity in a role also carries the
-        other roles that it fills, which makes the dot product sensitive to structure.
+        it and the sum of its entities.
         """
-        tokens = {entity: self._token(episode, entity) for entity in episode.entities}
-        contexts = {entity: self._context(episode, entity) for entity in tokens if contextualised}
+        tokens = {each: self.objects * self._token(episode, each) for each in episode.entities}
+        contexts = {each: self._context(episode, each) for each in tokens if self.contextualised}
         frames: dict[Element, Array] = {}
 
         def filler(relation: Proposition, role: int, argument: Element) -> Array:
             if isinstance(argument, Proposition):
                 return _unit(frames[argument])
-            if not contextualised or len(episode.places[argument]) == 1:
+            if not self.contextualised or len(episode.places[argument]) == 1:
                 return tokens[argument]
             others = _unit(contexts[argument] - self._typical(relation, role))
             return (tokens[argument] + others) / math.sqrt(2)
@@ -64,12 +81,9 @@ class EpisodeEncoder:
             inside = contents(statement)
             total += frames[statement]
             total += self._sum(_unit(frames[each]) for each in inside if each in frames)
-            total += _unit(self._sum(tokens[each] for each in inside if isinstance(each, str)))
+            entities = self._sum(tokens[each] for each in inside if isinstance(each, str))
+            total += self.objects * _unit(entities)
         return Pointer(_unit(total))
-
-    def objects(self, episode: Episode) -> Pointer:
-        """The episode's entities alone, as one pointer of length 1."""
-        return Pointer(_unit(self._sum(self._token(episode, each) for each in episode.entities)))
 
     def elements(self, episode: Episode) -> Codes:
         """A code for each element, by role re-representation (Slipchenko & Rachkovskij 2009).
@@ -93,14 +107,24 @@ class EpisodeEncoder:
         # Any two relations have a little in common, so that form counts without shared words.
         seeds = predicates.copy()
         seeds[len(episode.entities) :] += _GENERIC * self._symbol("any", "relation")
+        entities = slice(len(episode.entities))
+        # The length that a relation's code has when it has neighbours on both sides.
+        lengths = np.sqrt(1 + np.square(seeds).sum(axis=1, keepdims=True))
+        arguments, places = (
+            np.sqrt(np.bincount(ends, minlength=len(rows)).clip(1))[:, None]
+            for ends in (outer, inner)
+        )
         structure = np.zeros_like(predicates)
         for _ in range(REACH if links else 0):
             # Binding commutes, so without the shuffle a path would equal its own reverse.
-            told = Pointer(_unit(seeds + structure)).permute(1).v
+            told = Pointer((seeds + structure) / lengths).permute(1).v
             below, above = np.zeros_like(told), np.zeros_like(told)
             np.add.at(below, outer, self._hrr.bind(down, told[inner]))
             np.add.at(above, inner, self._hrr.bind(up, told[outer]))
-            structure = _unit(_unit(below) + _unit(above))
+            # Were it normalised, a relation would be less like its counterpart for being part of
+            # an explanation that the other episode lacks.
+            structure = (_capped(below / arguments) + _capped(above / places)) / math.sqrt(2)
+            structure[entities] = _unit(structure[entities])
         for entity in episode.entities:
             predicates[rows[entity]] = self._token(episode, entity, _IDENTITY)
         return Codes(Pointer(predicates), Pointer(structure))
@@ -133,3 +157,7 @@ class EpisodeEncoder:
 
 def _unit(rows: Array) -> Array:
     return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-9))
+
+
+def _capped(rows: Array) -> Array:
+    return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1))

@@ -11,20 +11,18 @@ from cogvsa.vectors import Match, Pointer, Vocabulary
 
 
 class EpisodeMemory:
-    """Episodes by name, each as one pointer. A probe takes one dot product with each."""
+    """Episodes by name, each as one pointer. A probe takes one dot product with each.
+
+    By default the encoding is Plate's plain one, in 2,048 dimensions.
+    """
 
     def __init__(
-        self,
-        episodes: Mapping[str, Episode],
-        *,
-        dimensions: int = 2048,
-        seed: int = 0,
-        contextualised: bool = True,
+        self, episodes: Mapping[str, Episode], encoder: EpisodeEncoder | None = None
     ) -> None:
         if not episodes:
             raise InvalidValueError("An EpisodeMemory needs at least one episode.")
-        self._encoder, self._contextualised = EpisodeEncoder(dimensions, seed), contextualised
-        rows = np.empty((len(episodes), dimensions), np.float32)
+        self.encoder = encoder or EpisodeEncoder()
+        rows = np.empty((len(episodes), self.encoder.dimensions), np.float32)
         for row, episode in enumerate(episodes.values()):
             rows[row] = self._encode(episode).v
         self.traces = Vocabulary.from_batch(episodes, Pointer(rows))
@@ -34,6 +32,5 @@ class EpisodeMemory:
         return self.traces.nearest(self._encode(episode), count)
 
     def _encode(self, episode: Episode) -> Pointer:
-        pointer = self._encoder.encode(episode, contextualised=self._contextualised)
         # In double precision it would make a copy of every trace.
-        return Pointer(pointer.v.astype(np.float32))
+        return Pointer(self.encoder.encode(episode).v.astype(np.float32))

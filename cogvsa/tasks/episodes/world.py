@@ -42,10 +42,8 @@ class Analogy(Task):
         ``attended`` names one or two, and the display ``base`` shows their base's elements. The
         world reads the mapping with the pair's name and the number ``soundness``. With several
         pairs, it can also raise the number ``choose`` to 1 and read the part ``choice``.
-    dimensions, seed
-        Of the pointers in which episodes are shown.
-    contextualised
-        Whether whole episodes are encoded in that way.
+    encoder
+        Makes the pointers in which episodes are shown.
     """
 
     def __init__(
@@ -53,14 +51,12 @@ class Analogy(Task):
         memory: Mapping[str, Episode] | None = None,
         pairs: Mapping[str, tuple[Episode, Episode]] | None = None,
         *,
-        dimensions: int = 512,
-        seed: int = 0,
-        contextualised: bool = False,
+        encoder: EpisodeEncoder,
     ) -> None:
         self.memory, self.pairs = dict(memory or {}), dict(pairs or {})
         if not self.memory and not self.pairs:
             raise InvalidValueError("An Analogy task needs episodes in memory, or pairs to map.")
-        self.encoder, self.contextualised = EpisodeEncoder(dimensions, seed), contextualised
+        self.encoder = encoder
         self._displays: dict[Episode, Pointer] = {}
 
     @property
@@ -77,14 +73,10 @@ class Analogy(Task):
             ports |= dict.fromkeys([*self.pairs, "soundness"], ())
         return ports | ({"choice": tuple(self.pairs)} if len(self.pairs) > 1 else {})
 
-    def encode(self, episode: Episode) -> Pointer:
-        """A whole episode, as the world shows it."""
-        return self.encoder.encode(episode, contextualised=self.contextualised)
-
     def remind(self, probe: Episode) -> Generator[Step, Recording, Reminding]:
         """Show a probe, and report the first episode that stays in mind for `DWELL`."""
         yield Step(READY)
-        seen = yield Step(PROBING, probe=self.encode(probe))
+        seen = yield Step(PROBING, probe=self.encoder.encode(probe))
         held, since = None, 0.0
         for time in seen.t.tolist():
             if (now := seen.symbol("reminding", time)) != held:
