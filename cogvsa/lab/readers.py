@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
 from typing import Any
@@ -11,7 +12,7 @@ import pandas as pd
 
 from cogvsa.backends import TICK
 from cogvsa.compiler.lesions import as_lesion
-from cogvsa.errors import InvalidValueError, MismatchError, UnknownNameError
+from cogvsa.errors import CogvsaError, InvalidValueError, MismatchError, UnknownNameError
 from cogvsa.lab.example import Example, Trace
 from cogvsa.lab.experiment import Condition, Experiment
 from cogvsa.lab.result import Result
@@ -37,7 +38,8 @@ class Readers(Cohort):
         task = self.experiment.task(self.conditions, seed)
         trials = [self._trial(task, seed, *each) for each in plan]
         asked: list[list[tuple[Probe, Probe]]] = [next(trial) for trial in trials]
-        with closing(self._memory(seed)) as memory:
+        # A lone subject may have every core; further ones are spread over processes.
+        with closing(self._memory(seed, None if number == 1 else 1)) as memory:
             cosines = iter(memory.similarities(pair for pairs in asked for pair in pairs).tolist())
             neurons = memory.neurons
         rows = [
@@ -73,7 +75,7 @@ class Readers(Cohort):
         rng = np.random.default_rng(derive_seed(seed, "trial", *levels, repeat))
         return self.experiment.trial(task, condition, rng)
 
-    def _memory(self, seed: int) -> SemanticMemory:
+    def _memory(self, seed: int, threads: int | None = 1) -> SemanticMemory:
         corpus, spared = self.experiment.task(self.conditions, seed).corpus, 1.0
         for part, lesion in (self.lesions or {}).items():
             if part not in ("traces", "all"):
@@ -83,7 +85,7 @@ class Readers(Cohort):
                 raise InvalidValueError("A lost trace cannot be retrained. Leave out --retrain.")
             spared *= 1 - share
         memory = remember(corpus, self.theory, parameters=self.parameters, seed=seed)
-        return memory.on(self.backend, seed, silenced=1 - spared)
+        return memory.on(self.backend, seed, threads=threads, silenced=1 - spared)
 
 
 def _answer(trial: Question, cosines: Sequence[float]) -> Sequence[Mapping[str, object]]:
@@ -107,19 +109,25 @@ class ReadingExperiment(Experiment[Reading]):
 
         With the corpus of `result`, the one that would only repeat it is left out.
         """
-        experiment = self.with_corpus(corpus)
-        return [
-            run(
-                experiment,
-                theory,
-                subjects=result.subjects,
-                trials=result.trials_per_condition,
-                human=result.human_file,
-                backend="ideal",
-                seed=result.seed,
-                example=False,
-                workers=1,
-            )
-            for name, theory in semantic_models().items()
-            if corpus is not None or (name, "ideal") != (result.model, result.backend)
-        ]
+        experiment, results = self.with_corpus(corpus), []
+        for name, theory in semantic_models().items():
+            if corpus is None and (name, "ideal") == (result.model, result.backend):
+                continue
+            try:
+                other = run(
+                    experiment,
+                    theory,
+                    subjects=result.subjects,
+                    trials=result.trials_per_condition,
+                    human=result.human_file,
+                    backend="ideal",
+                    seed=result.seed,
+                    example=False,
+                    workers=1,
+                )
+            except CogvsaError as error:
+                # A corpus that is too large for a rival must not cost the run its own results.
+                warnings.warn(f"The comparison leaves out {name}. {error}", stacklevel=2)
+            else:
+                results.append(other)
+        return results

@@ -69,9 +69,13 @@ class Beagle(_Summed):
 
     @cached_property
     def _forms(self) -> Array:
-        """Each word's vector, the placeholder's, and a zero for what lies beyond a sentence."""
-        forms = codes.gaussian([*self.corpus.words, "<the word>"], self._dimensions, self._seed)
-        return np.vstack([forms, np.zeros_like(forms[0])])
+        """Each word's vector, and then that of the placeholder for the word being learned."""
+        return codes.gaussian([*self.corpus.words, "<the word>"], self._dimensions, self._seed)
+
+    def _near(self, positions: Array, offset: int) -> Array:
+        """Beyond the sentence it is zero, and so is every run that is bound from it."""
+        words = self.corpus.around(positions, offset)
+        return np.asarray(self._forms[words] * (words >= 0)[:, None])
 
     @cached_property
     def _shuffles(self) -> list[Array]:
@@ -100,7 +104,7 @@ class Beagle(_Summed):
         corpus = self.corpus
         sentences = corpus.counts[corpus.sentence_of[positions]]
         return np.asarray(
-            (sentences - _one_hot(corpus, corpus.tokens[positions])) @ self._forms[:-2]
+            (sentences - _one_hot(corpus, corpus.tokens[positions])) @ self._forms[:-1]
         )
 
     def _ngrams(self, positions: Array) -> Array:
@@ -108,8 +112,8 @@ class Beagle(_Summed):
 
         Binding distributes over sums, so the runs that end at the word grow to the right as one.
         """
-        reach, placeholder = range(1, self._window + 1), self._forms[-2:-1]
-        before = [self._forms[self.corpus.around(positions, -offset)] for offset in reach]
+        reach, placeholder = range(1, self._window + 1), self._forms[-1:]
+        before = [self._near(positions, -offset) for offset in reach]
         total = np.zeros_like(before[0])
         for length in reach:
             run = before[length - 1]
@@ -118,7 +122,7 @@ class Beagle(_Summed):
             total += run
         runs = total + placeholder
         for offset in reach:
-            runs = self._bind(runs, self._forms[self.corpus.around(positions, offset)])
+            runs = self._bind(runs, self._near(positions, offset))
             total += runs
         return total
 
