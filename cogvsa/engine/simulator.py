@@ -75,6 +75,11 @@ class Simulator:
         inputs: Iterable[nengo.Node] = (),
     ) -> None:
         self.closed = True
+        if network is not None and not isinstance(network, nengo.Network):
+            raise MismatchError(
+                f"Simulator takes a nengo.Network, not {type(network).__name__}. "
+                "For a cogvsa.Model, give it cogvsa.compile(model), or use cogvsa.simulate."
+            )
         self.progress_bar, self.optimize = progress_bar, optimize
         self.trials = None if trials is None else _positive("trials", trials)
         self.threads = (

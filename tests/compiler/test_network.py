@@ -26,6 +26,11 @@ def test_the_summary_counts_the_networks_neurons():
     assert f"{summary.neurons:,}" in str(summary)
 
 
+def test_the_simulator_asks_for_a_model_to_be_compiled():
+    with pytest.raises(cogvsa.CogvsaError, match=r"cogvsa\.compile"):
+        cogvsa.Simulator(binding())
+
+
 def test_equal_expressions_share_neurons():
     m = binding()
     once = cogvsa.describe(m).neurons
