@@ -21,6 +21,7 @@ from cogvsa.tasks.episodes import (
     Inference,
     Proposition,
     Reminding,
+    comparable,
     infer,
     read_episode,
     read_folder,
@@ -112,7 +113,7 @@ def map_analogy(
     lesions
         As for `Subject`.
     """
-    pair = read_episode(base, "base"), read_episode(target, "target")
+    pair = comparable(read_episode(base, "base"), read_episode(target, "target"))
     encoder = EpisodeEncoder(MAPPING_DIMENSIONS, derive_seed(seed, "subject", 1))
     task = Analogy(pairs={"mapping": pair}, encoder=encoder)
     trial = task.compare("mapping", until_settled=True)

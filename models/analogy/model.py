@@ -1,5 +1,8 @@
 """Retrieval after Plate (1994), and mapping after DRAMA (Eliasmith & Thagard 2001)."""
 
+from collections import Counter
+from collections.abc import Set
+
 import numpy as np
 
 from cogvsa import Model, Pointer, Vocabulary
@@ -11,6 +14,8 @@ from cogvsa.tasks.episodes import Analogy, Element, Episode, key
 PREDICATE = 0.5
 #: Seconds for which the accessibility of a memory stays about the same.
 MOOD = 0.2
+#: More possible pairs than this take over 20 s to build.
+CROWDED = 8_000
 
 
 def build(task: Analogy, p: Parameters, seed: int) -> Model:
@@ -44,8 +49,7 @@ def add_mapping(m: Model, task: Analogy, p: Parameters) -> None:
             name,
             shown,
             weighed(task, target, p["surface"]),
-            form(base),
-            form(target),
+            *forms(base, target),
             when=attended @ name > 0.5,
             noise=p["confusion"],
         ).strength.filtered(0.1)
@@ -67,15 +71,32 @@ def weighed(task: Analogy, episode: Episode, surface: float) -> Pointer:
     return Pointer(share[:, None] * meaning.v + (1 - share[:, None]) * structure.v)
 
 
-def form(episode: Episode) -> Analog:
-    """Which element fills which role. It holds no predicate or attribute that could be matched."""
+def forms(base: Episode, target: Episode) -> tuple[Analog, Analog]:
+    """Any two elements of one shape get neurons, unless that would be too many.
+
+    Then a predicate that both episodes use is offered only its own instances to compete for.
+    """
+    offered = Counter(map(shape, target.elements))
+    crowded = sum(offered[shape(each)] for each in base.elements) > CROWDED
+    used = [{word(each) for each in episode.relations} for episode in (base, target)]
+    apart = used[0] & used[1] if crowded else set()
+    return form(base, apart), form(target, apart)
+
+
+def form(episode: Episode, apart: Set[str]) -> Analog:
+    """Which element fills which role. The predicates in `apart` are kinds of their own."""
     rows = {element: row for row, element in enumerate(episode.elements)}
     links = [
         (rows[each], role, rows[filler])
         for each in episode.relations
         for role, filler in each.roles
     ]
-    return Analog([*map(key, rows)], [*map(shape, rows)], links)
+    kinds = [(shape(each), word(each) if word(each) in apart else "") for each in rows]
+    return Analog([*map(key, rows)], kinds, links)
+
+
+def word(element: Element) -> str:
+    return "" if isinstance(element, str) else element.predicate.casefold()
 
 
 def shape(element: Element) -> frozenset[tuple[int, bool]]:
@@ -88,8 +109,8 @@ theory = Theory(
     "analogy",
     "Reminding by the similarity of whole episodes, and mapping by competition between pairs",
     (
-        Parameter("threshold", 0.6347, 0.05, 1.5, "least similarity that reminds"),
-        Parameter("access", 0.2175, 0, 0.6, "sd of the noise in a probe's similarity to a memory"),
+        Parameter("threshold", 0.6, 0.05, 1.5, "least similarity that reminds"),
+        Parameter("access", 0.25, 0, 0.6, "sd of the noise in a probe's similarity to a memory"),
         Parameter(
             "confusion", 0.8, 0, 1.5, "sd of the noise in two elements' similarity", free=False
         ),

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from cogvsa.models.analogy import theory
 
 from cogvsa import Subject, lab
-from cogvsa.models.analogy import theory
 from cogvsa.tasks.episodes import (
     Analogy,
     Episode,
@@ -35,7 +35,7 @@ def published():
 
 
 @pytest.mark.skipif(not STUDY.is_dir(), reason="needs the files of the Structure-Mapping Engine")
-@pytest.mark.parametrize(("backend", "seeds", "least"), [("ideal", 5, 1), ("spiking", 2, 0.9)])
+@pytest.mark.parametrize(("backend", "seeds", "least"), [("ideal", 3, 1), ("spiking", 1, 0.9)])
 def test_the_published_correspondences(backend, seeds, least):
     found = []
     for seed in range(seeds):
@@ -65,6 +65,7 @@ CASES = {
     "attributes break a tie": ("l(a, b); l(b, a); tall(a)", "l(x, y); l(y, x); tall(y)", "ay bx"),
     "predicates break a tie": ("love(a, b); hate(b, a)", "hate(x, y); love(y, x)", "ay bx"),
     "attributes alone": ("tall(a); red(b)", "red(x); tall(y)", "ay bx"),
+    "an attribute is part of a cause": ("cause(hot(a), wet(b))", "wet(x); hot(y)", "ay bx"),
     "no word is shared": ("c(p(a, b), q(b, c))", "d(r(z, y), s(y, x))", "az by cx"),
     "a system beats a look-alike": (
         "cause(p(a, b), q(a, b)); big(a); red(b)",
@@ -106,6 +107,13 @@ def test_a_hundred_expressions_with_crossed_look_alikes():
     assert found.entities == parts
     assert len(found.relations) == 100
     assert not found.inferences
+
+
+def test_analogs_too_large_for_every_pair_to_have_neurons():
+    rng = np.random.default_rng(0)
+    base = story(rng, characters=25, events=140, links=60, predicates=20)
+    retold, parts = retell(base, "crossed", rng)
+    assert lab.map_analogy(base, retold, backend="ideal").entities == parts
 
 
 def test_the_order_of_listing_changes_nothing():

@@ -42,7 +42,7 @@ def saved(folder, name, text):
         "dog(spot)\ncause(bite(spot, jane), flee(jane, spot))",
         "# title\r\n\r\nCause( bite(Spot,jane),\r\n\tflee(JANE, spot) ). DOG(spot).",
         "why: cause(b, f); b = bite(spot, jane), f = flee('jane', \"spot\"); dog(spot); dog(spot)",
-        "[only one]\nbite(spot, jane)  # again below\ndog(spot)\ncause(bite(spot,jane),flee(jane,spot))",
+        "[one]\nbite(spot, jane)  # again\ndog(spot)\ncause(bite(spot,jane),flee(jane,spot))",
     ],
 )
 def test_ways_of_writing_one_episode(text):

@@ -5,7 +5,7 @@ from cogvsa.tasks.episodes.files import parse_episode, read_episode, read_episod
 from cogvsa.tasks.episodes.generators import CASTS, MATCH_TYPES, retell, story, variant
 from cogvsa.tasks.episodes.inference import Inference, infer
 from cogvsa.tasks.episodes.memory import EpisodeMemory
-from cogvsa.tasks.episodes.structure import Element, Episode, Proposition, key
+from cogvsa.tasks.episodes.structure import Element, Episode, Proposition, comparable, key
 from cogvsa.tasks.episodes.world import Analogy, Reminding
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "Inference",
     "Proposition",
     "Reminding",
+    "comparable",
     "infer",
     "key",
     "parse_episode",

@@ -39,7 +39,11 @@ def infer(base: Episode, target: Episode, mapping: Mapping[Element, Element]) ->
     for statement in base.statements:
         new = carried[statement]
         assert isinstance(new, Proposition)
-        if new not in known and any(each in mapping for each in contents(statement)):
+        if (
+            new not in known
+            and not new.is_property
+            and any(each in mapping for each in contents(statement))
+        ):
             found[new] = sum(each in known for each in contents(new))
     return sorted(map(Inference._make, found.items()), key=lambda each: -each.support)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import TypeAlias
 
@@ -82,6 +82,11 @@ class Proposition:
 class Episode:
     """Some statements about some entities. The order in which they are listed means nothing.
 
+    Parameters
+    ----------
+    relational
+        Predicates, in lower case, that are never taken for attributes.
+
     Attributes
     ----------
     entities
@@ -94,7 +99,13 @@ class Episode:
         The relations that are inside no other.
     """
 
-    def __init__(self, propositions: Iterable[Proposition], name: str = "episode") -> None:
+    def __init__(
+        self,
+        propositions: Iterable[Proposition],
+        name: str = "episode",
+        *,
+        relational: Collection[str] = (),
+    ) -> None:
         self.name = name
         spellings: dict[str, str] = {}
         known: dict[Proposition, Proposition] = {}
@@ -127,7 +138,11 @@ class Episode:
         self.attributes: dict[Element, list[str]] = {entity: [] for entity in self.entities}
         relations = []
         for each in self.propositions:
-            if each.is_property and each not in inside:
+            if (
+                each.is_property
+                and each not in inside
+                and each.predicate.casefold() not in relational
+            ):
                 self.attributes[each.arguments[0]].append(each.predicate)
             else:
                 relations.append(each)
@@ -163,6 +178,13 @@ class Episode:
         return (
             f"<Episode {self.name}: {len(self.entities)} entities, {len(self.relations)} relations>"
         )
+
+
+def comparable(base: Episode, target: Episode) -> tuple[Episode, Episode]:
+    """Both again, agreeing on what is an attribute, so that ``hot(x)`` can match a cause's part."""
+    used = {x.predicate.casefold() for x in (*base.relations, *target.relations) if x.is_property}
+    old, new = (Episode(each.propositions, each.name, relational=used) for each in (base, target))
+    return old, new
 
 
 def too_deep() -> InvalidValueError:
