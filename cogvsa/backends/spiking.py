@@ -44,7 +44,10 @@ class Rig:
             }
 
     def _source(self, name: str) -> nengo.Node:
-        source = nengo.Node(lambda _: self.shown[name], label=name)
+        # Nengo keeps a node's function for as long as the node lives. If the function led back to
+        # the node, through `self`, no network would ever be freed.
+        shown = self.shown
+        source = nengo.Node(lambda _: shown[name], label=name)
         nengo.Connection(source, self.network.inputs[name], synapse=None)
         return source
 

@@ -1,3 +1,6 @@
+import gc
+
+import nengo
 import numpy as np
 import pytest
 
@@ -92,6 +95,16 @@ def test_a_lesion_silences_a_share_of_a_part(backend):
     )
     assert half == pytest.approx(whole / 2, rel=0.25)
     assert none < 1e-3
+
+
+def test_a_closed_subject_frees_its_network():
+    def networks():
+        gc.collect()
+        return sum(type(each) is nengo.Network for each in gc.get_objects())
+
+    before = networks()
+    cogvsa.simulate(fading(), [Step(0.01)])
+    assert networks() <= before
 
 
 def test_spikes_are_recorded_by_part():
