@@ -84,7 +84,7 @@ class Measure:
     #: Whose figures it is compared with, if they are not from the experiment's own study.
     authors: str | None = None
     #: True if the model's values are in other units than people's. For the RMSE they are then
-    #: given the mean and spread of the human ones.
+    #: put on the human scale by a least-squares line.
     rescaled: bool = False
 
 

@@ -68,9 +68,10 @@ def compare(measure: Measure, rows: pd.DataFrame) -> Comparison:
     scored = rows.assign(baseline=next(iter(rivals.values()), math.nan)).dropna(subset="model")
     if measure.rescaled and scored["human"].notna().any():
         model, human = scored["model"], scored["human"]
-        scored = scored.assign(
-            model=human.mean() + human.std() * (model - model.mean()) / model.std()
-        )
+        # The slope stays positive, so that a model that has things backwards keeps its negative r.
+        slope = abs(_correlation(model, human) or math.nan) * human.std() / model.std()
+        if math.isfinite(slope):
+            scored = scored.assign(model=human.mean() + slope * (model - model.mean()))
     fitted, predicted = scored[scored["fitted"]], scored[~scored["fitted"]]
     return Comparison(
         **asdict(_agreement(scored)),

@@ -85,8 +85,8 @@ class WordSimilarity(ReadingExperiment):
         text = (
             "Spearman's rho between cosine and rating, averaged over subjects, on the pairs that "
             "a model covers. The first row is this run; the others are the built-in models as "
-            "they stand. In the table above, the RMSE is that of cosines given the mean and "
-            "spread of the ratings."
+            "they stand. In the table above, the RMSE is that of cosines put on the scale of "
+            "the ratings by a least-squares line."
         )
         if read_corpus(self.corpus).name == WORDNET:
             text += (

@@ -39,6 +39,8 @@ def test_a_users_corpus_and_norms_in_spikes(command, text_file):
     summary = pd.read_csv("out/summary.csv")
     assert summary["model"].isna().tolist() == [False, False, False, False, True, False]
     assert (record["neurons"], record["measures"]["similarity"]["missing"]) == (48, 1)
+    score, spread = record["measures"]["similarity"], summary.dropna(subset="model")["human"]
+    assert score["rmse"] == pytest.approx(spread.std(ddof=0) * (1 - score["r"] ** 2) ** 0.5)
     own, *others = record["findings"]["rank_correlations"]
     rho = stats.spearmanr(summary["model"], summary["human"], nan_policy="omit")[0]
     assert (own["rho"], own["covered"], own["pairs"]) == (pytest.approx(rho), 5, 6)
