@@ -148,7 +148,7 @@ class Lowering:
             case ex.Normalised():
                 return normalise(graph, operand(term.source), space.unit)
             case ex.Members():
-                return term.among.vectors.T @ self.members(term)
+                return graph.transform(term.among.vectors.T, self.members(term))
             case ex.Filtered():
                 return graph.relay(self.flow(term.source), term.seconds, "filter").output
             case ex.Gated():
