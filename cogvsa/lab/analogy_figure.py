@@ -32,7 +32,8 @@ def plot_alignment(alignment: Alignment) -> Figure:
         figure = Figure(figsize=(min(2 * half, LARGEST), min(bottom - top, LARGEST)))
         axes = figure.add_axes((0, 0, 1, 1), xlim=(-half, half), ylim=(bottom, top))
         axes.set_axis_off()
-        numbers = {old: n for n, old in enumerate((x for x in base.relations if x in pairs), 1)}
+        mapped = (each for each in base.relations if each in pairs)
+        numbers: dict[Element, int] = {old: n for n, old in enumerate(mapped, 1)}
         _side(axes, base, left, {old: numbers.get(old) for old in pairs})
         _side(axes, target, right, {new: numbers.get(old) for old, new in pairs.items()})
         for old in base.entities:

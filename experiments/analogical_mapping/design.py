@@ -94,7 +94,7 @@ class BetterAnalogy(Experiment[StorySet]):
             authors="Gentner & Toupin (1986)",
         ),
     )
-    quick = Design(subjects=16, trials=8)
+    quick = Design(subjects=12, trials=6)
     full = Design(subjects=54, trials=9)
     fitting = Design(subjects=16, trials=9, conditions=[{"condition": each} for each in CHOICES])
 

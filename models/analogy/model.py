@@ -112,11 +112,11 @@ theory = Theory(
         Parameter("threshold", 0.6, 0.05, 1.5, "least similarity that reminds"),
         Parameter("access", 0.25, 0, 0.6, "sd of the noise in a probe's similarity to a memory"),
         Parameter(
-            "confusion", 0.8, 0, 1.5, "sd of the noise in two elements' similarity", free=False
+            "confusion", 0.757, 0, 1.5, "sd of the noise in two elements' similarity", free=False
         ),
         Parameter("surface", 0.5, 0, 1, "share of attributes in entities' similarity", free=False),
     ),
     {Analogy: build},
-    refits={"analogical-mapping": {"confusion": 0.8}},
+    refits={"analogical-mapping": {"confusion": 0.757}},
     unlimited={"threshold": 0.15, "access": 0, "confusion": 0, "surface": 0.15},
 )
