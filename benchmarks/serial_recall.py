@@ -23,15 +23,22 @@ def timed(subject, trials):
     return (time.perf_counter() - began) / trials, recordings[0]
 
 
-def built(backend, seed=0):
+def built(backend, parameters=None):
     began = time.perf_counter()
-    subject = cogvsa.Subject(theory.build(TASK), backend, seed, watch=WATCH)
+    subject = cogvsa.Subject(theory.build(TASK, parameters), backend, watch=WATCH)
     subject.run([[cogvsa.Step(0.01)]])
     return subject, time.perf_counter() - began
 
 
+def cosine(a, b):
+    return np.vdot(a, b) / np.linalg.norm(a) / np.linalg.norm(b)
+
+
 def main():
-    other = timed(built("spiking", seed=1)[0], 1)[1]  # Also loads the kernels.
+    # Spiking loops are chaotic, so even Nengo parts from itself after the smallest change.
+    nudge = {each.name: each.value * (1 + 1e-6) for each in theory.parameters if each.free}
+    nudged = timed(built("nengo", nudge)[0], 1)[1]
+    built("spiking")  # Loads the kernels.
     (ours, our_build), (theirs, their_build) = built("spiking"), built("nengo")
     reference, expected = timed(theirs, 1)
     print(f"{ours.neurons:,} neurons; a trial of {LENGTH} words lasts {expected.t[-1]:.1f} s.\n")
@@ -41,12 +48,9 @@ def main():
         seconds, recording = timed(ours, trials)
         print(f"In a batch of {trials}: {seconds:.3f} s, {reference / seconds:.0f} times faster.")
     print(f"\nResponses: {recording.result}; on Nengo: {expected.result}")
-    for name in WATCH[:2]:
-        size = np.linalg.norm(expected[name])
-        same, reseeded = (
-            np.linalg.norm(each[name] - expected[name]) for each in (recording, other)
-        )
-        print(f"{name}: {same / size:.1%} from Nengo's; with other neurons, {reseeded / size:.1%}.")
+    for name in WATCH:
+        engine, itself = (cosine(each[name], expected[name]) for each in (recording, nudged))
+        print(f"{name}: cosine {engine:.3f} with Nengo's; Nengo, nudged by 1e-6, has {itself:.3f}.")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from cogvsa.backends import Recording, SaturationWarning, Step, Subject, compare, simulate
-    from cogvsa.compiler import compile, describe
+    from cogvsa.compiler import Lesion, compile, describe
     from cogvsa.engine import Simulator
     from cogvsa.errors import CogvsaError
     from cogvsa.language import Model
@@ -18,6 +18,7 @@ _HOMES = {
     "Pointer": "vectors",
     "Vocabulary": "vectors",
     "Model": "language",
+    "Lesion": "compiler",
     "compile": "compiler",
     "describe": "compiler",
     "Simulator": "engine",
@@ -33,6 +34,7 @@ _HOMES = {
 
 __all__ = [
     "CogvsaError",
+    "Lesion",
     "Model",
     "Parameter",
     "Pointer",

@@ -7,7 +7,16 @@ ROOT = Path(__file__).parents[1]
 PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md")])
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/language.md", "docs/running.md"])
+@pytest.mark.parametrize(
+    "page",
+    [
+        "README.md",
+        "docs/language.md",
+        "docs/running.md",
+        "docs/semantic-memory.md",
+        "docs/analogy.md",
+    ],
+)
 def test_the_examples_run(page, tmp_path):
     """They assert their own results."""
     import runpy

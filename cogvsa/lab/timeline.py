@@ -110,7 +110,7 @@ def _content(axes: Axes, trace: Trace, colours: Colours) -> None:
         axes.plot(content, color=FITTED, linewidth=1.1)
         return
     peaks = content.max()
-    top = max(peaks.max(), HELD)
+    top = max(float(peaks.to_numpy().max()), HELD)
     prominent = peaks[peaks > PROMINENT * top].nlargest(NAMED).index
     rises = (content[prominent] > 0.75 * peaks[prominent]).idxmax().sort_values()
     rest = content.copy()
