@@ -99,8 +99,8 @@ def _content(axes: Axes, trace: Trace, colours: Colours) -> None:
     content = trace.content
     if lanes := _lanes(trace):
         for row, symbol in enumerate(lanes):
-            top = row + 0.85 * content[symbol].clip(0, 1.1)
-            axes.fill_between(content.index, row, top, color=colour_of(symbol, colours), lw=0)
+            edge = row + 0.85 * content[symbol].clip(0, 1.1)
+            axes.fill_between(content.index, row, edge, color=colour_of(symbol, colours), lw=0)
         axes.set_yticks(np.arange(len(lanes)) + 0.4, lanes)
         axes.set_ylim(0, len(lanes))
         return
@@ -110,7 +110,7 @@ def _content(axes: Axes, trace: Trace, colours: Colours) -> None:
         axes.plot(content, color=FITTED, linewidth=1.1)
         return
     peaks = content.max()
-    top = max(float(peaks.to_numpy().max()), HELD)
+    top = max(peaks.max(), HELD)
     prominent = peaks[peaks > PROMINENT * top].nlargest(NAMED).index
     rises = (content[prominent] > 0.75 * peaks[prominent]).idxmax().sort_values()
     rest = content.copy()
