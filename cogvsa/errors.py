@@ -23,7 +23,10 @@ class UnknownNameError(CogvsaError, KeyError):
     def among(cls, kind: str, name: object, known: Iterable[str]) -> "UnknownNameError":
         """The error for `name`, which is not one of the `known` names of this `kind`."""
         folded = {candidate.casefold(): candidate for candidate in known}
-        near = difflib.get_close_matches(str(name).casefold(), folded, n=3)
+        typed = str(name).casefold()
+        close = difflib.get_close_matches(typed, folded, n=30)
+        # Swapped letters are the commonest slip, and difflib ranks them low.
+        near = sorted(close, key=lambda candidate: sorted(candidate) != sorted(typed))[:3]
         if near:
             advice = "Did you mean " + " or ".join(repr(folded[key]) for key in near) + "?"
         elif folded:
