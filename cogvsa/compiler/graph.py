@@ -4,6 +4,7 @@ Circuits are written once, on this graph. The Nengo network makes each unit an e
 ideal backend computes each unit's function, so the two share every gain, threshold and synapse.
 """
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from cogvsa.compiler.tunings import Tuning
-from cogvsa.language import NengoPart
+from cogvsa.language import NengoPart, Part
 from cogvsa.language.space import Array
 
 #: Synaptic time constants in seconds: for truth values, and for graded values.
@@ -221,6 +222,11 @@ class Graph:
         self.add(node)
         self.connect(flow, node, synapse)
         return node
+
+    def noise(self, part: Part, sd: float, timescale: float) -> Flow:
+        """Independent numbers with this `sd`, each correlated with itself over `timescale`."""
+        white = self.add(WhiteNoise(part.name, "noise", np.zeros(part.size), part.key))
+        return self.relay(white * (sd * math.sqrt(2 * timescale)), timescale, "filter").output
 
     def transform(self, matrix: Array, flow: Flow) -> Flow:
         """``matrix @ flow``, in whichever way takes fewer weights."""

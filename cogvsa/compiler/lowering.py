@@ -1,6 +1,5 @@
 """From a model's expressions to circuits."""
 
-import math
 from collections import deque
 from collections.abc import Callable
 
@@ -14,7 +13,7 @@ from cogvsa.compiler.circuits.mapping import Competition, compete
 from cogvsa.compiler.circuits.membership import detectors
 from cogvsa.compiler.circuits.normalisation import normalise
 from cogvsa.compiler.circuits.product import Operand
-from cogvsa.compiler.graph import FAST, GRADED, Flow, Foreign, Graph, Port, WhiteNoise
+from cogvsa.compiler.graph import FAST, GRADED, Flow, Foreign, Graph, Port
 from cogvsa.compiler.ranges import Ranges
 from cogvsa.compiler.stores import Stores
 from cogvsa.compiler.truths import Truths
@@ -165,9 +164,8 @@ class Lowering:
             case Strength():
                 return self._competition(term.mapping).strength
             case Noise():
-                white = graph.add(WhiteNoise(term.name, "noise", np.zeros(term.size), term.key))
-                gain = term.sd * math.sqrt(2 * term.timescale) * (1 if term.scalar else space.unit)
-                return graph.relay(white * gain, term.timescale, "filter").output
+                sd = term.sd * (1 if term.scalar else space.unit)
+                return graph.noise(term, sd, term.timescale)
             case NengoPart():
                 source = graph.relay(self.flow(term.source), FAST, "input")
                 return graph.add(Foreign(term.name, "network", np.zeros(term.size), term, source))

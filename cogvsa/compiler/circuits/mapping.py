@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cogvsa.compiler.graph import FAST, Flow, Graph, Node, Projection, WhiteNoise
+from cogvsa.compiler.graph import FAST, Flow, Graph, Node, Projection
 from cogvsa.compiler.tunings import RECTIFIER, STEP
 from cogvsa.language.mapping import Analog, Correspondence
 from cogvsa.language.space import Array
@@ -52,9 +52,7 @@ def compete(graph: Graph, part: Correspondence, shown: Node, shut: Flow) -> Comp
     gains = np.repeat(1 + _SYSTEMATICITY * _levels_above(part.base), counts)
     evidence = (grid.similarities(shown) + grid.support(committed) - _CHANCE) * gains
     if part.noise:
-        white = graph.add(WhiteNoise(part.name, "noise", np.zeros(part.size), part.key))
-        gain = part.noise * math.sqrt(2 * _WANDERING)
-        evidence += graph.relay(white * gain, _WANDERING, "noise").output
+        evidence += graph.noise(part, part.noise, _WANDERING)
     silenced = (4 + 5 * part.noise) * shut.repeat(part.size)
     graph.connect(evidence - grid.pools(similar) - silenced, similar, _WEIGHING)
 
