@@ -12,7 +12,8 @@ import typer
 
 from cogvsa.cli.analogy import analogy, retrieve
 from cogvsa.cli.calc import calc
-from cogvsa.cli.experiments import fit, list_, run
+from cogvsa.cli.experiments import list_, run
+from cogvsa.cli.fit import fit
 from cogvsa.cli.hanoi import hanoi
 from cogvsa.cli.raven import raven
 from cogvsa.cli.semantics import neighbours, remember
