@@ -9,7 +9,16 @@ from cogvsa.language.terms import Term
 
 def delay(term: Term) -> float:
     """Seconds from a change in an input or a store until `term` has followed it."""
-    before = max(map(delay, term.children), default=0.0)
+    # Terms share their operands, so plain recursion would visit the deep ones again and again.
+    delays: dict[str, float] = {}
+    for each in sorted(term.walk(), key=lambda each: each.depth):
+        before = max((delays[child.key] for child in each.children), default=0.0)
+        delays[each.key] = _after(before, each)
+    return delays[term.key]
+
+
+def _after(before: float, term: Term) -> float:
+    """The delay of `term`, whose slowest operand has the delay `before`."""
     changing = sum(not isinstance(child, ex.Constant) for child in term.children)
     match term:
         case ex.Bind() | ex.Dot() | ex.Product():

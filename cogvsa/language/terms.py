@@ -30,7 +30,7 @@ class Term:
                 f"An expression is nested more than {MAX_DEPTH} deep. Split it over several parts."
             )
 
-    @property
+    @cached_property
     def children(self) -> tuple["Term", ...]:
         return tuple(term for field in fields(self) for term in _terms(getattr(self, field.name)))
 
