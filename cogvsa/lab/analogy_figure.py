@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from cogvsa.canvas import Canvas
 from cogvsa.lab.analogy import Alignment
 from cogvsa.lab.style import FITTED, INK, MUTED, PREDICTED, WIDTH, style
 from cogvsa.tasks.episodes import Element, Episode, Proposition
@@ -29,7 +30,7 @@ def plot_alignment(alignment: Alignment) -> Figure:
     lines = _inferences(alignment, int(26 * min(half, LARGEST / 2)))
     top, bottom = -HEADING, ROW * rows + 0.45 + 0.19 * len(lines)
     with style():
-        figure = Figure(figsize=(min(2 * half, LARGEST), min(bottom - top, LARGEST)))
+        figure = Canvas(figsize=(min(2 * half, LARGEST), min(bottom - top, LARGEST)))
         axes = figure.add_axes((0, 0, 1, 1), xlim=(-half, half), ylim=(bottom, top))
         axes.set_axis_off()
         mapped = (each for each in base.relations if each in pairs)

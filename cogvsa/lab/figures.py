@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from cogvsa.canvas import Canvas
 from cogvsa.lab.experiment import Measure
 from cogvsa.lab.result import Result, shown
 from cogvsa.lab.style import FITTED, INK, MUTED, PREDICTED, WIDTH, style
@@ -51,7 +52,7 @@ def plot_measure(result: Result, name: str) -> Figure:
     below = BELOW + (0.9 if panels[0].ticks else 0)
     height = HEADING + len(lines) * (above + tall + below) + FOOT
     with style():
-        figure = Figure(figsize=(WIDTH, height))
+        figure = Canvas(figsize=(WIDTH, height))
         first = None
         for number, line in enumerate(lines, start=1):
             inches = (WIDTH - LEFT - RIGHT - GAP * (len(line) - 1)) / sum(p.width for p in line)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from cogvsa.canvas import Canvas
 from cogvsa.lab.report import Section
 from cogvsa.lab.result import Result, shown
 from cogvsa.lab.style import FITTED, INK, MUTED, PREDICTED, WIDTH
@@ -56,7 +57,7 @@ def plot_levels(result: Result, note: str) -> Figure:
     (factor,) = result.experiment.factors
     measures = [each for each in result.experiment.measures if each.name in result.measures]
     widths = [len(result.rows(each.name)) + 1.5 for each in measures]
-    figure = Figure(figsize=(WIDTH, 5))
+    figure = Canvas(figsize=(WIDTH, 5))
     figure.subplots_adjust(left=0.07, right=0.98, top=0.7, bottom=0.16, wspace=0.16)
     panels = figure.subplots(1, len(measures), squeeze=False, width_ratios=widths)[0]
     for axes, measure in zip(panels, measures, strict=True):

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from cogvsa.canvas import Canvas
 from cogvsa.lab.example import HELD, Example, Trace
 from cogvsa.lab.style import FITTED, INK, MUTED, WIDTH, style
 
@@ -44,7 +45,7 @@ def plot_trial(example: Example, world: Callable[[Axes, Colours], None] | None =
     if world:
         heights.append(WORLD)
     with style():
-        figure = Figure(figsize=(WIDTH, 1.2 * sum(heights) + 0.6), layout="constrained")
+        figure = Canvas(figsize=(WIDTH, 1.2 * sum(heights) + 0.6), layout="constrained")
         rows = iter(
             figure.subplots(len(heights), sharex=True, squeeze=False, height_ratios=heights).flat
         )

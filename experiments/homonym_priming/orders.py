@@ -6,8 +6,8 @@ alike similarities of the order before. The study has no human data.
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
+from cogvsa.canvas import Canvas
 from cogvsa.lab import Result, Section, remember
 from cogvsa.lab.style import WIDTH
 from cogvsa.lab.timeline import PALETTE
@@ -41,7 +41,7 @@ def fits(seed: int, sentences: int = 5000) -> pd.DataFrame:
 def section(result: Result) -> Section:
     """The fits as curves over the weight."""
     table = result.findings["orders_of_similarity"]
-    figure = Figure(figsize=(WIDTH, 3.6), layout="constrained")
+    figure = Canvas(figsize=(WIDTH, 3.6), layout="constrained")
     for axes, form in zip(figure.subplots(1, 2, sharey=True), FORMS, strict=True):
         rows = table[table["subtraction"] == form]
         for order, colour in zip(ORDERS, PALETTE, strict=False):

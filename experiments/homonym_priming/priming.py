@@ -3,6 +3,7 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
+from cogvsa.canvas import Canvas
 from cogvsa.lab import Result, Section
 from cogvsa.lab.style import FITTED, MUTED, PREDICTED, WIDTH
 
@@ -33,7 +34,7 @@ def figure(result: Result) -> Figure:
     """A panel of the six cells for this run, and for each other model."""
     table = result.findings["ordering"]
     models = list(table.groupby("model", sort=False))
-    drawn = Figure(figsize=(WIDTH, 4.2), layout="constrained")
+    drawn = Canvas(figsize=(WIDTH, 4.2), layout="constrained")
     panels = drawn.subplots(1, len(models), sharey=True, squeeze=False)[0]
     errors = result.summary.set_index(["sense", "context"])["model_se"].fillna(0)
     for axes, (name, rows) in zip(panels, models, strict=True):

@@ -5,6 +5,7 @@ from contextlib import closing
 import numpy as np
 from matplotlib.figure import Figure
 
+from cogvsa.canvas import Canvas
 from cogvsa.lab import Result, Section, remember
 from cogvsa.lab.semantics import semantic_models
 from cogvsa.lab.style import WIDTH
@@ -60,7 +61,7 @@ def _scale(cosines: Array) -> Array:
 
 
 def _plot(cosines: Array) -> Figure:
-    figure = Figure(figsize=(WIDTH, 6.5), layout="constrained")
+    figure = Canvas(figsize=(WIDTH, 6.5), layout="constrained")
     axes, points = figure.subplots(), dict(zip(MEMBERS, _scale(cosines), strict=True))
     for (category, (members, _)), colour in zip(CATEGORIES.items(), PALETTE, strict=False):
         x, y = np.transpose([points[each] for each in members])

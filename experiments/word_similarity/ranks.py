@@ -5,6 +5,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from cogvsa.canvas import Canvas
 from cogvsa.lab import Result
 from cogvsa.lab.result import shown
 from cogvsa.lab.style import MUTED, PREDICTED, WIDTH
@@ -30,7 +31,7 @@ def rank_correlation(result: Result) -> dict[str, Any]:
 def scatter(result: Result) -> Figure:
     """Each pair's cosine against its rating, beside every model's rho."""
     table, rows = result.findings["rank_correlations"], result.summary.dropna(subset="model")
-    figure = Figure(figsize=(WIDTH, 4.6), layout="constrained")
+    figure = Canvas(figsize=(WIDTH, 4.6), layout="constrained")
     pairs, models = figure.subplots(1, 2, width_ratios=(3, 2))
     size = 4.5 if len(rows) < 200 else 2.5
     pairs.errorbar(

@@ -39,9 +39,9 @@ _SANDIA = [
 
 def draw(problem: Problem[Any], choice: int | None = None) -> matplotlib.figure.Figure:
     """The matrix beside its choices. `choice` is framed, and shown in the missing cell."""
-    import matplotlib.figure
+    from cogvsa.canvas import Canvas
 
-    figure = matplotlib.figure.Figure(figsize=(10, 4.3))
+    figure = Canvas(figsize=(10, 4.3))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(-0.2, 8.4), ylim=(3.35, -0.45), aspect="equal")
     axes.set_axis_off()
     axes.text(0, -0.15, problem.name, size=12, weight="bold", color=_INK, parse_math=False)
