@@ -25,7 +25,8 @@ class Op(IntEnum):
 NOISE_TABLE = np.random.default_rng(0).standard_normal(1 << 18, dtype=np.float32)
 NOISE_TABLE -= NOISE_TABLE.mean()
 
-_compiled = njit(nogil=True, fastmath=True, error_model="numpy")
+# Nothing here allocates, and counting references to the arrays took up to a third of the time.
+_compiled = njit(nogil=True, fastmath=True, error_model="numpy", _nrt=False)
 _inlined = njit(inline="always")
 _F, _U = np.float32, np.uint64
 
