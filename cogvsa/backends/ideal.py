@@ -19,6 +19,7 @@ from cogvsa.compiler.graph import (
     Population,
     Port,
     Projection,
+    Synapses,
     WhiteNoise,
 )
 from cogvsa.compiler.lesions import Lesion, checked_lesions
@@ -55,7 +56,7 @@ class Program:
         self._tunings: dict[Tuning, int] = {}
 
         nodes = [*graph.nodes, *readouts.values()]
-        summed = [node for node in nodes if not isinstance(node, Port | Foreign | WhiteNoise)]
+        summed = [n for n in nodes if not isinstance(n, Port | Foreign | Synapses | WhiteNoise)]
         drives = {key: self._place(1 if key[2] else key[0].size) for key in synapses}
         n_synapses = self._size
         self.sums = {node: self._place(node.size) for node in summed}
@@ -84,6 +85,8 @@ class Program:
                 self._units(node, inhibitors.get(node, self._zero), lesion)
             elif isinstance(node, WhiteNoise):
                 self._emit(Op.NOISE, self.outputs[node], 0, node.size, np.array([self._dt**-0.5]))
+            elif isinstance(node, Synapses):
+                self._synapses(node)
         order = {node: i for i, node in enumerate(nodes)}
         for p in sorted(projections, key=lambda p: (bool(p.synapse), order[p.post])):
             target = drives[p.post, p.synapse, p.inhibits] if p.synapse else self.sums[p.post]
@@ -116,6 +119,16 @@ class Program:
             self._emit(Op.ROWS, target, source, len(weights), weights, weights.shape[1])
         else:
             self._emit(Op.COLUMNS, target, source, len(weights), weights.T, weights.shape[1])
+
+    def _synapses(self, node: Synapses) -> None:
+        size, sums, stored = node.size, self.sums, self._place(1 + node.size**2)
+        fading = self._dt / node.decay if node.decay else 0.0
+        for trace, target, rate in node.lessons:
+            gains = np.array([fading, rate * self._dt])
+            self._emit(Op.LEARN, sums[target], sums[trace], size, gains, stored)
+        gains = np.array([fading, 0])
+        self._emit(Op.FORGET, 0, 0, size, gains, stored)
+        self._emit(Op.RECALL, self.outputs[node], sums[node.cue], size, gains, stored)
 
     def _units(self, units: Population, inhibitor: int, lesion: Lesion) -> None:
         table = self._tunings.setdefault(units.tuning, len(self._tunings))

@@ -19,6 +19,10 @@ class Op(IntEnum):
     COLUMNS = 2
     UNITS = 3
     NOISE = 4
+    #: For weights that belong to the trial: a change, their fading, and their product.
+    LEARN = 5
+    FORGET = 6
+    RECALL = 7
 
 
 #: Noise is read from here at random offsets, many times faster than it could be drawn.
@@ -69,6 +73,35 @@ def _units(
 
 
 @_compiled  # type: ignore[untyped-decorator]
+def _plastic(ops: Array, k: int, weights: Array, state: Array) -> None:
+    """Learned weights lie in `state` by columns, after a count of the steps that they have faded.
+
+    Fading is applied to them only now and then, since one step's is too small for float32.
+    """
+    kind, to, source, size = ops[k, 0], _U(ops[k, 1]), _U(ops[k, 2]), _U(ops[k, 3])
+    fading, rate, age = weights[ops[k, 4]], weights[ops[k, 4] + 1], _U(ops[k, 5])
+    w, left = age + _U(1), _F(np.exp(-fading * state[age]))
+    if kind == Op.FORGET:
+        state[age] += _F(1)
+        if left < _F(0.9) or state[age] > _F(1e6):
+            state[age] = _F(1)
+            for i in range(size * size):
+                state[w + i] = left * state[w + i] if abs(state[w + i]) > _F(1e-12) else _F(0)
+    elif kind == Op.RECALL:
+        for i in range(size):
+            state[to + i] = 0
+        for j in range(size):
+            x = left * state[source + j]
+            for i in range(size):
+                state[to + i] += x * state[w + j * size + i]
+    elif state[to : to + size].any():
+        for j in range(size):
+            x = rate / left * state[source + j]
+            for i in range(size):
+                state[w + j * size + i] += x * state[to + i]
+
+
+@_compiled  # type: ignore[untyped-decorator]
 def _step(
     ops: Array, weights: Array, tables: Array, noise: Array, state: Array, random: Array, trial: int
 ) -> None:
@@ -95,6 +128,8 @@ def _step(
                 w += _U(width)
         elif kind == Op.UNITS:
             _units(ops, k, weights, tables, noise, _draw(noise, random, trial, size), state)
+        elif kind >= Op.LEARN:
+            _plastic(ops, k, weights, state)
         else:
             drawn = _draw(noise, random, trial, size)
             for i in range(_U(size)):

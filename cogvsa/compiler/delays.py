@@ -1,9 +1,10 @@
 """How long circuits take to follow a change."""
 
 from cogvsa.compiler.graph import FAST, GRADED
-from cogvsa.language import Cleanup, Condition, Input, NengoPart
+from cogvsa.language import Cleanup, Condition, Decision, Input, NengoPart
 from cogvsa.language import conditions as co
 from cogvsa.language import expressions as ex
+from cogvsa.language.associations import Recall
 from cogvsa.language.terms import Term
 
 
@@ -23,7 +24,7 @@ def _after(before: float, term: Term) -> float:
     match term:
         case ex.Bind() | ex.Dot() | ex.Product():
             return before + 2 * GRADED * (changing == 2)
-        case ex.Gated() | ex.Applied() | NengoPart():
+        case ex.Gated() | ex.Applied() | NengoPart() | Recall():
             return before + 2 * GRADED
         case ex.Members():
             return before + GRADED
@@ -31,7 +32,7 @@ def _after(before: float, term: Term) -> float:
             return before + 2 * term.seconds
         case ex.Normalised():
             return before + 0.1
-        case Cleanup():
+        case Cleanup() | Decision():
             return before + 0.05
         case co.Matches() if changing == 2:
             return before + 2 * GRADED + FAST

@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -55,6 +56,28 @@ class Foreign(Node):
 
     description: NengoPart
     source: Node
+
+
+class Lesson(NamedTuple):
+    """A change of ``rate * outer(target, trace)`` each second."""
+
+    trace: Node
+    target: Node
+    rate: float
+
+
+@dataclass(eq=False)
+class Synapses(Node):
+    """`cue` through weights that start at zero, learn `lessons` and fade in `decay` seconds."""
+
+    cue: Node
+    lessons: list[Lesson]
+    decay: float | None
+
+    @property
+    def inputs(self) -> list[Node]:
+        """The cue, then each lesson's trace and target. Each is reached through a synapse."""
+        return [self.cue, *(node for lesson in self.lessons for node in lesson[:2])]
 
 
 @dataclass(eq=False)

@@ -13,7 +13,9 @@ from cogvsa.compiler.circuits.mapping import Competition, compete
 from cogvsa.compiler.circuits.membership import detectors
 from cogvsa.compiler.circuits.normalisation import normalise
 from cogvsa.compiler.circuits.product import Operand
-from cogvsa.compiler.graph import FAST, GRADED, Flow, Foreign, Graph, Port
+from cogvsa.compiler.circuits.race import Race, race
+from cogvsa.compiler.graph import FAST, GRADED, Flow, Foreign, Graph, Port, WhiteNoise, concatenate
+from cogvsa.compiler.learning import Learning
 from cogvsa.compiler.ranges import Ranges
 from cogvsa.compiler.stores import Stores
 from cogvsa.compiler.truths import Truths
@@ -32,6 +34,8 @@ from cogvsa.language import (
     Signal,
 )
 from cogvsa.language import expressions as ex
+from cogvsa.language.associations import Associations, Recall
+from cogvsa.language.decision import Accumulated, Decision
 from cogvsa.language.mapping import Correspondence, Strength
 from cogvsa.language.model import RULES
 from cogvsa.language.parts import Previous, Writable
@@ -49,14 +53,19 @@ class Lowering:
         #: Wiring that closes loops. It waits until the parts that it joins exist.
         self.pending: deque[Callable[[], None]] = deque()
         self.truths, self.stores = Truths(self), Stores(self)
+        self._learning = Learning(self)
         self._basis = np.eye(self.space.dimensions)
         self._flows: dict[str, Flow] = {}
         self._winners: dict[str, Choice] = {}
         self._competitions: dict[str, Competition] = {}
+        self._races: dict[str, Race] = {}
         self._members: dict[str, Flow] = {}
         for name, part in model.parts.items():
             with self.graph.within(part.key, name):
-                self.graph.outputs[name] = self.graph.relay(self.flow(part), role="value")
+                learned = isinstance(part, Associations) and self._learning.recalled(part)
+                self.graph.outputs[name] = self.graph.relay(
+                    learned or self.flow(part), role="value"
+                )
         if model.rules:
             with self.graph.within(RULES, RULES):
                 self.graph.outputs[RULES] = self.graph.relay(
@@ -82,6 +91,8 @@ class Lowering:
                 return self.stores.choice(term)
             case Cleanup():
                 return self._cleanup(term)
+            case Decision():
+                return Choice(self._race(term).winners, term.options.vectors.astype(float))
             case Signal():
                 return self.choice(term.source)
             case ex.Mapped() if term.discrete and (inner := self.choice(term.source)):
@@ -159,10 +170,16 @@ class Lowering:
             case Input():
                 port = graph.inputs[term.name] = Port(term.name, "input", np.zeros(term.size))
                 return graph.add(port)
+            case Recall():
+                return self._learning.recall(term)
+            case Associations():
+                raise MismatchError(f"`{term}` is no pointer. Write {term}.recall(cue).")
             case Correspondence():
                 return self._competition(term).committed
             case Strength():
                 return self._competition(term.mapping).strength
+            case Accumulated():
+                return self._race(term.decision).progress[term.option]
             case Noise():
                 sd = term.sd * (1 if term.scalar else space.unit)
                 return graph.noise(term, sd, term.timescale)
@@ -188,6 +205,21 @@ class Lowering:
                 shut = self.truths.of(~part.when)
                 self._competitions[part.key] = compete(self.graph, part, shown, shut)
         return self._competitions[part.key]
+
+    def _race(self, part: Decision) -> Race:
+        if part.key not in self._races:
+            with self.graph.within(part.key, part.name):
+                if part.evidence[0].scalar:
+                    evidence = concatenate([self.flow(each) for each in part.evidence])
+                else:
+                    evidence = self.evidence(part.evidence[0], part.options.vectors)
+                rates = evidence / part.over
+                if part.noise:
+                    white = WhiteNoise(part.name, "noise", np.zeros(rates.size), part.key)
+                    rates += self.graph.add(white) * part.noise
+                running, stopped = self.truths.of(part.when), self.truths.of(~part.when)
+                self._races[part.key] = race(self.graph, rates, running, stopped)
+        return self._races[part.key]
 
     def _cleanup(self, part: Cleanup) -> Choice:
         if part.key not in self._winners:

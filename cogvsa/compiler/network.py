@@ -5,7 +5,8 @@ from typing import Any
 import nengo
 import numpy as np
 
-from cogvsa.compiler.graph import INHIBITION, Foreign, Graph, Node, Population, WhiteNoise
+from cogvsa.compiler.graph import INHIBITION, Foreign, Graph, Node, Population, Synapses, WhiteNoise
+from cogvsa.compiler.hebbian import Hebbian
 from cogvsa.compiler.lesions import Lesion, Lesions, checked_lesions
 from cogvsa.compiler.lowering import lower
 from cogvsa.errors import MismatchError
@@ -36,6 +37,11 @@ def compile(model: Model, *, seed: int = 0, lesions: Lesions | None = None) -> n
     return Wiring(lower(model).graph, seed, lesions).network
 
 
+def unit_seeds(population: Population, seed: int) -> list[int]:
+    """The seeds of the different units that `population` repeats."""
+    return [derive_seed(seed, population.identity, i) for i in range(_VARIANTS)]
+
+
 class Wiring:
     """A graph's `network`, and the Nengo node that takes each graph node's summed input."""
 
@@ -54,6 +60,10 @@ class Wiring:
             for node in graph.nodes:
                 with groups[node.part]:
                     self._add(node, node in inhibited)
+            for node in graph.nodes:
+                if isinstance(node, Synapses):
+                    with groups[node.part]:
+                        self._add_synapses(node)
             for projection in graph.projections:
                 targets = self._inhibitors if projection.inhibits else self.entries
                 pre, post = self._exits[projection.pre], targets[projection.post]
@@ -84,7 +94,7 @@ class Wiring:
         output = self._exits[population] = nengo.Node(size_in=population.size, label="output")
         if inhibited:
             self._inhibitors[population] = nengo.Node(size_in=1, label="inhibition")
-        seeds = [derive_seed(self._seed, population.identity, i) for i in range(_VARIANTS)]
+        seeds = unit_seeds(population, self._seed)
         variants = [tuning.draw(seed) for seed in seeds[: population.size]]
         points = tuning.points[:, None]
         targets = tuning.function(points)
@@ -126,6 +136,14 @@ class Wiring:
                 _connect(self._inhibitors[population], ensemble.neurons, inhibition)
             if lost[i].any():
                 _connect(self._one, ensemble.neurons, -1e3 * lost[i][:, None])
+
+    def _add_synapses(self, node: Synapses) -> None:
+        rule = Hebbian(node.size, [lesson.rate for lesson in node.lessons], node.decay)
+        given = nengo.Node(size_in=rule.size_in, label="activities")
+        for i, source in enumerate(node.inputs):
+            stretch = given[i * node.size : (i + 1) * node.size]
+            nengo.Connection(self._exits[source], stretch, synapse=None)
+        nengo.Connection(given, self.entries[node], transform=rule, synapse=None, label=node.part)
 
     def _add_foreign(self, node: Foreign) -> None:
         with nengo.Network(node.role, seed=derive_seed(self._seed, node.part)) as holder:

@@ -14,6 +14,8 @@ from cogvsa.compiler.writes import Writes
 from cogvsa.errors import InvalidValueError
 from cogvsa.language import Channel, Cleanup, Expression, Memory, Model, Noise, Part, Signal
 from cogvsa.language import expressions as ex
+from cogvsa.language.associations import Associations, Pairing, Recall
+from cogvsa.language.decision import Accumulated
 from cogvsa.language.mapping import Strength
 from cogvsa.language.parts import Previous
 from cogvsa.language.space import Array
@@ -35,7 +37,7 @@ class Ranges:
         self.space, self.writes = model.space, writes
         parts = [*model.parts.values()]
         parts += [part.source for part in parts if isinstance(part, Cleanup)]  # type: ignore[misc]
-        self._written = {part.name: part for part in parts if isinstance(part, Memory | Channel)}
+        self._written = {p.name: p for p in parts if isinstance(p, Memory | Channel | Associations)}
         self._content = {name: np.zeros((SAMPLES, p.size)) for name, p in self._written.items()}
         self._samples: dict[str, Array] = {}
         self._round = 0
@@ -67,7 +69,8 @@ class Ranges:
     def fades(self, term: Expression) -> bool:
         """Whether it follows a leaky memory."""
         parts = self.writes.reads(term).values()
-        return not term.discrete and any(isinstance(p, Memory) and p.decay for p in parts)
+        leaky = (isinstance(p, Memory | Associations) and p.decay for p in parts)
+        return not term.discrete and any(leaky)
 
     def faintest(self, term: Expression) -> float:
         """The strength that thresholds are set for."""
@@ -127,13 +130,20 @@ class Ranges:
             case Strength():
                 # Noise adds to it, since only its upward swings are passed on.
                 return self._pick(term, np.linspace(0, 1.1 + term.mapping.noise, 16)[:, None])
+            case Accumulated():
+                # It runs on past the bound until the race is called off.
+                return self._pick(term, np.linspace(0, 1.5, 16)[:, None])
             case Previous():
                 return of(term.store)
             case Cleanup():
                 return self._pick(term, term.outputs)
             case Noise() if not term.scalar:
                 return self._rng(term).normal(0, term.sd * unit, (SAMPLES, term.size))
-            case Memory() | Channel() if not term.scalar:
+            case Pairing():
+                return self.typical(term.cue) * of(term.target)
+            case Recall():
+                return self.typical(term.cue) * self._pick(term, of(term.links))
+            case Memory() | Channel() | Associations() if not term.scalar:
                 return self._content[term.name]
         assert isinstance(term, Part)
         return self._declared(term)
@@ -260,7 +270,11 @@ class Ranges:
                 return self._strength(term.source)
             case Previous():
                 return self._strength(term.store)
-            case Memory() | Channel():
+            case Pairing():
+                return self._strength(term.cue) * self._strength(term.target)
+            case Recall():
+                return self._strength(term.cue) * self._strength(term.links)
+            case Memory() | Channel() | Associations():
                 return self._strengths[term.name]
             case Noise():
                 return math.inf

@@ -16,7 +16,7 @@ from cogvsa.compiler.graph import FAST, GRADED, Flow, Node
 from cogvsa.compiler.ranges import radii
 from cogvsa.compiler.thresholds import SAME, cosines
 from cogvsa.errors import MismatchError
-from cogvsa.language import Buffer, Condition, Effect, Expression, Memory
+from cogvsa.language import Buffer, Condition, Effect, Expression, Memory, Part
 from cogvsa.language.expressions import Constant, Dot
 from cogvsa.language.parts import Previous, Writable
 
@@ -71,8 +71,8 @@ class Stores:
     def _truth(self, condition: Condition) -> Flow:
         return self._lowering.truths.of(condition)
 
-    def _routes(
-        self, part: Writable
+    def routes(
+        self, part: Part
     ) -> tuple[list[tuple[Constant, Condition]], list[tuple[Effect, Condition]]]:
         """The constants that are written, and the other effects; the same route is made once."""
         gates: dict[tuple[str, str, float], list[Condition]] = defaultdict(list)
@@ -94,7 +94,7 @@ class Stores:
         terms = (source.value[:, None] @ self._truth(opened) for source, opened in constants)
         return sum(terms, Flow(np.zeros(size)))
 
-    def _held_back(self, source: Expression, opened: Condition) -> Expression:
+    def held_back(self, source: Expression, opened: Condition) -> Expression:
         """`source`, late enough that a gate which closes as an input ends has shut by then.
 
         Otherwise the input's disappearance would be written too.
@@ -108,7 +108,7 @@ class Stores:
     def _route(self, part: Writable, bus: Node) -> None:
         graph = self._graph
         with graph.within(part.key, part.name):
-            constants, routes = self._routes(part)
+            constants, routes = self.routes(part)
             total = self._offered(constants, part.size)
             for effect, opened in routes:
                 source, shut = self._lowering.operand(effect.source), self._truth(~opened)
@@ -119,7 +119,7 @@ class Stores:
     def _write_memory(self, part: Memory, cells: Integrators) -> None:
         graph, lowering = self._graph, self._lowering
         with graph.within(part.key, part.name):
-            constants, routes = self._routes(part)
+            constants, routes = self.routes(part)
             if constants:
                 # The filter keeps the value up while the gate closes behind it.
                 offered = graph.relay(self._offered(constants, part.size), GRADED).output
@@ -129,7 +129,7 @@ class Stores:
                 with graph.within(f"{part.key}/{effect.mode}/{source.key}"):
                     if effect.mode == "set":
                         cells.replace(
-                            lowering.flow(self._held_back(source, opened)), self._truth(~opened)
+                            lowering.flow(self.held_back(source, opened)), self._truth(~opened)
                         )
                         continue
                     if effect.mode == "add":
@@ -142,7 +142,7 @@ class Stores:
     def _write_buffer(self, part: Buffer, cells: Latches) -> None:
         graph, symbols = self._graph, part.symbols
         with graph.within(part.key, part.name):
-            constants, routes = self._routes(part)
+            constants, routes = self.routes(part)
             orders = Flow(np.zeros(len(symbols) + 1))
             for source, opened in constants:
                 same = cosines(symbols, source.value[None]) > SAME
@@ -157,7 +157,7 @@ class Stores:
             for effect, opened in routes:
                 with graph.within(f"{part.key}/{effect.source.key}"):
                     chosen = self._lowering.truths.chosen(
-                        self._held_back(effect.source, opened), symbols
+                        self.held_back(effect.source, opened), symbols
                     )
                     cells.copy(chosen, self._truth(~opened))
 

@@ -8,7 +8,9 @@ from typing import Any
 from cogvsa.compiler.delays import can_glitch, delay
 from cogvsa.errors import InvalidValueError
 from cogvsa.language import Channel, Cleanup, Condition, Effect, Input, Model, Part, Rule
+from cogvsa.language.associations import Associations
 from cogvsa.language.conditions import ALWAYS, LONGEST_WAIT, SHORTEST_WAIT, All, Firing, Lasted, Not
+from cogvsa.language.decision import Decision
 from cogvsa.language.effects import Gate
 from cogvsa.language.expressions import Constant
 from cogvsa.language.parts import Previous, Store, Writable
@@ -54,6 +56,11 @@ class Writes:
         """Refuse a part that nothing ever fills."""
         for part in parts:
             filled = part.source if isinstance(part, Cleanup) else part
+            if isinstance(part, Associations) and not self.to[part.name]:
+                raise InvalidValueError(
+                    f"{part.name!r} learns nothing. The effect {part}.learn(cue, target) takes "
+                    "place only when it is given to model.when, model.always or model.rule."
+                )
             if isinstance(filled, Writable) and not self.to[filled.name]:
                 raise InvalidValueError(
                     f"Nothing is written to {filled.name!r}. An effect such as {filled}.set(x) "
@@ -72,7 +79,8 @@ class Writes:
         return {part.name: part for part in found.values()}
 
     def follows_input(self, term: Term) -> bool:
-        return any(isinstance(part, Input) for part in self.reads(term).values())
+        """Whether it can end abruptly, as an input does, or a decision whose race is over."""
+        return any(isinstance(part, Input | Decision) for part in self.reads(term).values())
 
     def _steady(self, gate: Gate, effect: Effect) -> Condition:
         """The condition of a gate to a store, which would keep the result of any false start."""
@@ -94,7 +102,7 @@ class Writes:
         replaced = {effect.target.name for effect in stored if effect.mode == "set"}
         effects = [
             replace(effect, source=_before(effect.source, replaced))
-            if effect.mode == "set"
+            if effect.mode in ("set", "learn")
             else effect
             for effect in gate.effects
         ]
@@ -115,7 +123,7 @@ class Writes:
                 self.freezes[name].append(opened)
 
     def _opening(self, gate: Gate, effect: Effect) -> Condition:
-        stored = isinstance(effect.target, Store)
+        stored = isinstance(effect.target, Store | Associations)
         if not isinstance(gate, Rule):
             return self._steady(gate, effect) if stored else gate.when
         if gate.name in self.brief:
@@ -150,6 +158,9 @@ def old_content(effect: Effect) -> set[str]:
 def _before(term: Any, stores: set[str]) -> Any:
     if isinstance(term, Store) and term.name in stores:
         return Previous(term.space, term)
+    if isinstance(term, Decision):
+        # A copy that raced on the old content would have noise, and so a winner, of its own.
+        return term
     if any(isinstance(each, Store) and each.name in stores for each in term.walk()):
         return term.map(lambda child: _before(child, stores))
     return term

@@ -1,6 +1,8 @@
 """What a model is written in. Everything here is a description; nothing here has neurons."""
 
+from cogvsa.language.associations import Associations
 from cogvsa.language.conditions import Condition
+from cogvsa.language.decision import Decision
 from cogvsa.language.effects import Effect, Rule
 from cogvsa.language.expressions import Expression
 from cogvsa.language.mapping import Analog, Correspondence, Display
@@ -19,11 +21,13 @@ from cogvsa.language.parts import (
 
 __all__ = [
     "Analog",
+    "Associations",
     "Buffer",
     "Channel",
     "Cleanup",
     "Condition",
     "Correspondence",
+    "Decision",
     "Display",
     "Effect",
     "Expression",

@@ -15,9 +15,9 @@ class Effect:
     """A change to a part. It does nothing until it is given to `Model.when` or `Model.rule`."""
 
     target: "Part"
-    mode: Literal["set", "add", "integrate"]
+    mode: Literal["set", "add", "integrate", "learn"]
     source: Expression
-    #: For ``integrate``: the seconds in which one whole copy of the source is added.
+    #: For ``integrate`` and ``learn``: the seconds in which one whole copy of the source is added.
     over: float = 0.0
 
     def __str__(self) -> str:

@@ -9,7 +9,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from cogvsa.errors import InvalidValueError, MismatchError
+from cogvsa.language.associations import Associations
 from cogvsa.language.conditions import ALWAYS, Condition, as_condition
+from cogvsa.language.decision import Decision, by_likeness, by_option
 from cogvsa.language.effects import Effect, Gate, Rule
 from cogvsa.language.expressions import (
     FASTEST,
@@ -185,6 +187,34 @@ class Model:
         extent = Extent(self.space.adopt(repr(name), among))
         return self._add_store(Buffer(self.space, name, extent), initial)
 
+    def associations(
+        self,
+        name: str,
+        cues: Symbols | None = None,
+        *,
+        among: Symbols | None = None,
+        decay: float | None = None,
+        length: float | None = None,
+        load: int | None = None,
+    ) -> Associations:
+        """Synapses that `learn` pairs of pointers during a trial, and `recall` them by their cues.
+
+        Parameters
+        ----------
+        cues, among
+            The symbols of the cues and of the targets. Without them either can be any pointer.
+        decay
+            The seconds in which what was learned fades to 1/e. By default it does not fade.
+        length, load
+            The greatest length, or the most different targets added up, that a cue of length 1
+            recalls; 4 targets by default. The circuits that read a recall are scaled for it.
+        """
+        if decay is not None:
+            decay = number(f"The decay time of {name!r}", decay, 4 * FASTEST)
+        extent = self._extent(name, among, length, load)
+        known = None if cues is None else self.space.adopt(f"the cues of {name!r}", cues)
+        return self._add(Associations(self.space, name, extent, known, decay))
+
     def cleanup(
         self,
         name: str,
@@ -225,6 +255,50 @@ class Model:
         return self._add(
             Cleanup(self.space, name, extent, value, candidates, outputs, threshold, repeats)
         )
+
+    def decision(
+        self,
+        name: str,
+        evidence: Value | Mapping[str, Value],
+        *,
+        among: Symbols | None = None,
+        when: Condition = ALWAYS,
+        over: float = 1.0,
+        noise: float = 0.0,
+    ) -> Decision:
+        """A choice that takes time: the first option whose evidence adds up to a bound.
+
+        Parameters
+        ----------
+        evidence, among
+            A number for each option, by its name. Or a pointer, which supports each symbol of
+            `among` (by default its own symbols) by their dot product.
+        when
+            The race starts when this turns true, and the winner is held until it turns false.
+        over
+            The seconds that evidence of 1 takes to reach the bound; half as much takes twice that.
+        noise
+            The standard deviation, in bounds, by which each accumulator wanders in a second.
+        """
+        if isinstance(evidence, Mapping):
+            if among is not None:
+                raise InvalidValueError(f"The table of {name!r} names its options. Drop `among`.")
+            options = self.space.adopt(repr(name), list(evidence))
+            given = by_option(name, {key: self._nothing.coerce(x) for key, x in evidence.items()})
+        else:
+            source = self._nothing.coerce(evidence)
+            symbols = source.vocabulary if among is None else among
+            if symbols is None:
+                raise InvalidValueError(
+                    f"The decision {name!r} has no options. Give `among` with a pointer, or a "
+                    "table of numbers, such as {'yes': x, 'no': 1 - x}."
+                )
+            options = self.space.adopt(repr(name), symbols)
+            given = by_likeness(name, source, options)
+        over = number(f"The time that {name!r} takes (`over`)", over, 4 * FASTEST)
+        noise = number(f"The noise of {name!r}", noise, 0)
+        race = given, as_condition(when), over, noise
+        return self._add(self._own(Decision(self.space, name, Extent(options), *race)))
 
     def display(self, name: str, count: int) -> Display:
         """An input that takes a batch of up to `count` pointers, for a `mapping` to read."""

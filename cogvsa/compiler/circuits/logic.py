@@ -35,11 +35,11 @@ def any_of(graph: Graph, count: Flow, *, wanted: bool = True) -> Flow:
     return step(graph, "any", margin) if wanted else step(graph, "none", -margin)
 
 
-def gate(graph: Graph, source: Operand, shut: Flow) -> Flow:
+def gate(graph: Graph, source: Operand, shut: Flow, role: str = "gate") -> Flow:
     """`source`, through neurons that are silent while `shut` is true."""
     size, radius = source.flow.size, radii(source.samples)
     tuning = lone(LINEAR) if size == 1 else LINEAR
-    units = graph.population("gate", size, tuning, limit=limit(source.samples / radius))
+    units = graph.population(role, size, tuning, limit=limit(source.samples / radius))
     graph.connect(source.flow / radius, units, GRADED)
     graph.inhibit(shut, units)
     return units.output * radius
