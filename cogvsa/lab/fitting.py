@@ -114,7 +114,7 @@ def fit(
             break
     report(len(history), len(history))
 
-    best = _values(free, search.best())
+    best = _values(free, search.conclude()[0])
     result = run(
         experiment,
         theory,

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cogvsa.lab.surrogate import Surrogate
 from cogvsa.seeds import derive_seed
 
 Point = NDArray[np.float64]
@@ -19,8 +20,11 @@ FIRST_STEP = 0.1
 REMEMBERED = 4 * POPULATION
 #: How firmly a proposal is held near those candidates, in units of the unexplained variance.
 DAMPING = 0.3
-#: The closing share of the generations whose proposals are averaged into the answer.
+#: The closing share of the generations whose proposals are averaged into a first answer.
 SETTLED = 0.2
+#: The first and last generations that the surrogate learns from, as its cost is cubic. The first
+#: are the widest, and show how the model behaves around the answer.
+EARLY, LATE = 10, 30
 
 
 class Misfit(NamedTuple):
@@ -31,7 +35,7 @@ class Misfit(NamedTuple):
 
 
 class Search:
-    """Alternate `ask` and `tell`, then read `best`.
+    """Alternate `ask` and `tell`, then call `conclude`.
 
     CMA-ES alone uses only the rank of each loss, and needs thousands of noisy evaluations to
     follow a narrow valley. The residuals say far more, so each generation also gets one
@@ -53,6 +57,7 @@ class Search:
         # cma does not search a line, so a lone coordinate gets a companion that nothing reads.
         padded = [*start, 0.5] if len(start) == 1 else list(start)
         self._strategy = cma.CMAEvolutionStrategy(padded, FIRST_STEP, options)
+        self._size = len(start)
         self._points: list[Point] = []
         self._residuals: list[NDArray[np.float64]] = []
         self._proposals: list[Point] = []
@@ -64,16 +69,25 @@ class Search:
     def tell(self, points: Sequence[Point], misfits: Sequence[Misfit]) -> None:
         """Learn from how a generation did."""
         self._strategy.tell(points, [each.loss for each in misfits])
-        self._points = [*self._points, *points][-REMEMBERED:]
-        self._residuals = [*self._residuals, *(each.residuals for each in misfits)][-REMEMBERED:]
-        proposal = _gauss_newton(np.array(self._points), np.array(self._residuals))
+        self._points += points
+        self._residuals += [each.residuals for each in misfits]
+        proposal = _gauss_newton(
+            np.array(self._points[-REMEMBERED:]), np.array(self._residuals[-REMEMBERED:])
+        )
         self._proposals.append(proposal)
         self._strategy.inject([self._strategy.boundary_handler.inverse(proposal)], force=True)
 
-    def best(self) -> Point:
-        """The estimate of the optimum. The best single candidate would mostly be the luckiest."""
+    def conclude(self) -> tuple[Point, Surrogate]:
+        """The estimate of the optimum, and the surrogate that gave it.
+
+        The best single candidate would mostly be the luckiest.
+        """
+        generations = np.arange(len(self._points)) // POPULATION
+        used = (generations < EARLY) | (generations > generations[-1] - LATE)
+        points = np.array(self._points)[used, : self._size]
+        surrogate = Surrogate(points, np.array(self._residuals)[used], generations[used])
         latest = self._proposals[-math.ceil(SETTLED * len(self._proposals)) :]
-        return np.asarray(np.mean(latest, axis=0))
+        return surrogate.best(np.mean(latest, axis=0)[: self._size]), surrogate
 
 
 def _gauss_newton(points: Point, residuals: NDArray[np.float64]) -> Point:

@@ -63,12 +63,12 @@ def error_after_the_usual_budget(seed):
         points = search.ask()
         errors = [rng.binomial(16, curve(point)) / 16 - truth for point in points]
         search.tell(points, [Misfit(each @ each, each) for each in errors])
-    return np.sqrt(np.mean((curve(search.best()) - truth) ** 2))
+    return np.sqrt(np.mean((curve(search.conclude()[0]) - truth) ** 2))
 
 
 def test_the_search_follows_a_noisy_valley():
     # One evaluation's noise is about 0.11, and CMA-ES without proposals ends near 0.05.
-    assert np.median([error_after_the_usual_budget(seed) for seed in range(7)]) < 0.035
+    assert np.median([error_after_the_usual_budget(seed) for seed in range(7)]) < 0.028
 
 
 def summary(model, model_se=0.0, measure="a"):
