@@ -67,5 +67,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
             warnings.showwarning = lambda message, *_: print(f"Warning: {message}", file=sys.stderr)
             app(arguments, prog_name="cogvsa")
     except CogvsaError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(f"Error: {error}", *getattr(error, "__notes__", ()), file=sys.stderr)
         sys.exit(2)

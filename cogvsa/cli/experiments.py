@@ -2,12 +2,15 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from cogvsa.cli import options
 from cogvsa.errors import InvalidValueError
+
+if TYPE_CHECKING:
+    from cogvsa.lab import Result
 
 
 def list_(as_json: options.Json = False) -> None:
@@ -44,9 +47,7 @@ def list_(as_json: options.Json = False) -> None:
 
 def run(
     experiment: options.ExperimentName,
-    full: Annotated[
-        bool, typer.Option("--full", help="Run the whole design instead of a quick look.")
-    ] = False,
+    full: options.Full = False,
     subjects: Annotated[
         int | None, typer.Option(metavar="N", help="Simulated subjects, each its own build.")
     ] = None,
@@ -73,6 +74,8 @@ def run(
     backend: options.Backend = "spiking",
     seed: options.Seed = 0,
     workers: options.Workers = None,
+    cluster: options.Cluster = None,
+    resume: options.Resume = False,
     as_json: options.Json = False,
 ) -> None:
     """Run an experiment, and set the model beside people."""
@@ -85,7 +88,6 @@ def run(
     from cogvsa.cli import terminal
     from cogvsa.compiler import Lesion
 
-    lab.check_folder(out)
     with terminal.progress(f"Simulating {experiment}") as progress:
         result = lab.run(
             experiment,
@@ -100,15 +102,25 @@ def run(
             backend=backend,
             seed=seed,
             workers=workers,
+            cluster=cluster,
+            out=out or True,
+            resume=resume,
             progress=progress,
         )
-    with terminal.working("Writing the report"):
-        folder = lab.save(result, out)
+    _show(result, as_json)
+
+
+def _show(result: "Result", as_json: bool) -> None:
+    from cogvsa.cli import terminal
+
     if as_json:
         terminal.print_json(result.to_dict())
     else:
         terminal.print_result(result)
+    # A result without a plan was loaded from a folder that was finished before.
+    done = "Wrote" if result.plan else "Nothing was left to do. See"
+    page = Path(result.folder or "", "report.html")
     print(
-        f"Wrote {folder / 'report.html'}, with figure.png and the tables beside it.",
+        f"{done} {page}, with figure.png and the tables beside it.",
         file=sys.stderr if as_json else sys.stdout,
     )

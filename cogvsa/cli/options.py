@@ -35,6 +35,14 @@ Out = Annotated[
 Workers = Annotated[
     int | None, typer.Option(metavar="N", help="Processes to use; by default one for each core.")
 ]
+Cluster = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="A Dask scheduler, whose workers do the simulating."),
+]
+Resume = Annotated[
+    bool, typer.Option("--resume", help="Go on from the work that the results' folder holds.")
+]
+Full = Annotated[bool, typer.Option("--full", help="Run the whole design instead of a quick look.")]
 
 
 def parse_settings(settings: list[str] | None, option: str = "--set") -> dict[str, float]:

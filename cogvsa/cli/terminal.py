@@ -51,7 +51,11 @@ def progress(label: str) -> Iterator[Callable[[int, int], None]]:
                 logged = tenth
                 console.print(f"{label}: {done}/{total}")
 
-        yield update
+        try:
+            yield update
+        except KeyboardInterrupt as stop:
+            console.print("Interrupted.", *getattr(stop, "__notes__", ()), soft_wrap=True)
+            raise
 
 
 @contextmanager

@@ -15,10 +15,12 @@ from cogvsa.lab.catalogue import find_experiment, find_model
 from cogvsa.lab.experiment import Experiment
 from cogvsa.lab.human import read_human
 from cogvsa.lab.result import Result
-from cogvsa.lab.running import fitting_points, run
+from cogvsa.lab.plans import fitting_points
+from cogvsa.lab.running import run
 from cogvsa.lab.scoring import summarise
 from cogvsa.lab.search import POPULATION, Misfit, Point, Search
-from cogvsa.lab.subjects import Cohort, Progress, at_least_one, spread
+from cogvsa.lab.subjects import Cohort, Progress, at_least_one
+from cogvsa.lab.workers import spread
 from cogvsa.seeds import derive_seed
 from cogvsa.tasks import Parameter, Parameters, Theory
 

@@ -1,7 +1,6 @@
 """Result folders: every file appears whole, and none is ever replaced."""
 
 import itertools
-import json
 import os
 import tempfile
 from collections.abc import Iterator
@@ -9,11 +8,24 @@ from pathlib import Path
 
 from cogvsa.errors import InvalidValueError
 from cogvsa.lab.figures import main_figure
+from cogvsa.lab.files import json_bytes, write_whole
+from cogvsa.lab.fingerprints import versions
+from cogvsa.lab.pieces import (
+    UNFINISHED,
+    Pieces,
+    Settings,
+    UnfinishedError,
+    check_settings,
+    differences,
+    unfinished_settings,
+)
+from cogvsa.lab.plans import Plan
+from cogvsa.lab.records import COPIES, RECORD, read_record, record_files
 from cogvsa.lab.report import report
 from cogvsa.lab.result import Result
 from cogvsa.lab.style import png
 
-FILES = ("trials.csv", "summary.csv", "fit.json", "figure.png", "report.html")
+FILES = ("trials.csv", "summary.csv", RECORD, "fit.json", "figure.png", "report.html")
 #: Where results go when no folder is named.
 RESULTS = Path("results")
 
@@ -23,6 +35,8 @@ def check_folder(folder: str | os.PathLike[str] | None) -> None:
     path = RESULTS if folder is None else Path(folder)
     try:
         if folder is not None and (held := _held(path)):
+            if UNFINISHED in held:
+                raise UnfinishedError(path)
             raise InvalidValueError(
                 f"{path} already holds results ({', '.join(held)}). "
                 "Choose another folder, or remove them."
@@ -44,40 +58,95 @@ def save(result: Result, folder: str | os.PathLike[str] | None = None) -> Path:
     neither the old results nor the new ones are lost.
     """
     wanted = RESULTS / result.experiment.name if folder is None else Path(folder)
-    try:
-        path = _claim(wanted)
-        for name, content in zip(FILES, _contents(result), strict=True):
-            with tempfile.TemporaryDirectory(prefix=".writing-", dir=path) as staging:
-                Path(staging, name).write_bytes(content)
-                Path(staging, name).replace(path / name)
-    except OSError as error:
-        raise InvalidValueError(f"Cannot write results in {wanted}: {error.strerror}.") from None
+    while True:
+        path = free_folder(wanted)
+        try:
+            with Pieces(path, result.plan.settings if result.plan else {}) as claim:
+                # Another run may have come and gone since the folder was seen to be free.
+                if _held(path) == [UNFINISHED]:
+                    write_result(result, claim)
+                    return path
+        except UnfinishedError:
+            pass
+
+
+def write_result(result: Result, claim: Pieces) -> None:
+    """Write a run's files in the folder that was claimed for them."""
+    for name, content in _contents(result, claim.folder):
+        write_whole(claim.folder / name, content, staging=claim.path)
+
+
+def is_finished(folder: Path) -> bool:
+    """Whether a folder has all of a run's files."""
+    held = _held(folder)
+    return set(held) >= set(FILES) and UNFINISHED not in held
+
+
+def free_folder(wanted: Path) -> Path:
+    """The first of `wanted`, ``wanted-2``, ``wanted-3`` and so on that holds no results."""
+    return next(path for path in _numbered(wanted) if not _held(path))
+
+
+def choose_folder(planned: Plan, folder: str | os.PathLike[str] | None, resume: bool) -> Path:
+    """The folder for a run, which is free or, to resume, was made with the same settings.
+
+    With no `folder` it is one of ``results/EXPERIMENT``, ``results/EXPERIMENT-2`` and so on.
+    """
+    if folder is not None:
+        path = Path(folder)
+    else:
+        usual = RESULTS / planned.cohort.experiment.name
+        path = _to_resume(usual, planned.settings) if resume else free_folder(usual)
+    if not resume or not _held(path):
+        check_folder(path)
+    elif (stored := _settings_in(path)) is None:
+        raise InvalidValueError(
+            f"{path} has no record of its settings ({RECORD}), so it cannot be resumed. "
+            "Choose another folder."
+        )
+    elif differences(stored, {**planned.settings, "versions": stored.get("versions")}):
+        # Finished results stand whatever is installed now, but a new Python explains new code.
+        check_settings(path, stored, {**planned.settings, "versions": versions()})
     return path
 
 
-def _contents(result: Result) -> Iterator[bytes]:
-    """The content of each of FILES. The numbers come first, and so survive a failed figure."""
-    yield result.trials.to_csv(index=False).encode()
-    yield result.summary.drop(columns="fitted").to_csv(index=False, float_format="%.10g").encode()
-    yield (json.dumps(result.to_dict(), indent=2, allow_nan=False) + "\n").encode()
-    yield (figure := png(main_figure(result)))
-    yield report(result, figure).encode()
+def _to_resume(usual: Path, settings: Settings) -> Path:
+    """The latest folder with these settings; or else one to refuse, or the first free one."""
+    free = free_folder(usual)
+    used = [*itertools.takewhile(free.__ne__, _numbered(usual))][::-1]
+    begun = [path for path in used if UNFINISHED in _held(path)]
+    for path in (*begun, *used):
+        stored = _settings_in(path) or {}
+        if not differences(stored, {**settings, "versions": stored.get("versions")}):
+            return path
+    return begun[0] if begun else free
+
+
+def _settings_in(folder: Path) -> Settings | None:
+    if UNFINISHED in _held(folder):
+        return unfinished_settings(folder)
+    record = read_record(folder) or {}
+    settings = record.get("settings")
+    return {**settings, "versions": record.get("versions")} if settings else None
+
+
+def _contents(result: Result, folder: Path) -> Iterator[tuple[str, bytes]]:
+    """Each file's name and content. The numbers come first, and so survive a failed figure."""
+    summary = result.summary.drop(columns="fitted")
+    yield "trials.csv", result.trials.to_csv(index=False).encode()
+    yield "summary.csv", summary.to_csv(index=False, float_format="%.10g").encode()
+    yield from record_files(result, folder).items()
+    yield "fit.json", json_bytes(result.to_dict())
+    yield "figure.png", (figure := png(main_figure(result)))
+    yield "report.html", report(result, figure).encode()
 
 
 def _held(path: Path) -> list[str]:
-    return [name for name in FILES if os.path.lexists(path / name)]
+    return [name for name in (*FILES, COPIES, UNFINISHED) if os.path.lexists(path / name)]
 
 
-def _claim(wanted: Path) -> Path:
-    """A folder free of results, taken so that a run ending at the same moment cannot have it."""
-    path, numbers = wanted, itertools.count(2)
-    while True:
-        try:
-            if not _held(path):
-                path.mkdir(parents=True, exist_ok=True)
-                (path / FILES[0]).touch(exist_ok=False)
-                return path
-        except FileExistsError:
-            pass
-        base = wanted if wanted.name not in ("", "..") else wanted.resolve()
-        path = base.with_name(f"{base.name}-{next(numbers)}")
+def _numbered(wanted: Path) -> Iterator[Path]:
+    yield wanted
+    base = wanted if wanted.name not in ("", "..") else wanted.resolve()
+    for number in itertools.count(2):
+        yield base.with_name(f"{base.name}-{number}")

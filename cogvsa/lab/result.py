@@ -3,30 +3,31 @@
 from __future__ import annotations
 
 import json
-import platform
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from cogvsa.compiler import Lesion
+from cogvsa.displayed import Displayed
 from cogvsa.lab.example import Example
 from cogvsa.lab.experiment import Experiment
+from cogvsa.lab.fingerprints import versions
 from cogvsa.lab.scoring import Comparison, compare
 from cogvsa.tasks import Parameter
 
+if TYPE_CHECKING:
+    from cogvsa.lab.plans import Plan
+
 #: The version of fit.json's layout.
 FORMAT = 1
-#: The packages whose versions can change a result.
-PACKAGES = ("cogvsa", "nengo", "nengo-spa", "numba", "numpy", "scipy")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result:
+class Result(Displayed):
     """A model's behaviour in an experiment, beside people's."""
 
     experiment: Experiment[Any]
@@ -49,6 +50,10 @@ class Result:
     #: ``fitted``, which is false for the points that are predictions.
     summary: pd.DataFrame
     example: Example | None
+    #: What was run; None for a result that was loaded.
+    plan: Plan | None = None
+    #: Where `run` wrote it, or `load` read it.
+    folder: Path | None = None
 
     @cached_property
     def measures(self) -> dict[str, Comparison]:
@@ -99,10 +104,7 @@ class Result:
             "parameters": {name: each.value for name, each in self.parameters.items()},
             "free_parameters": [name for name, each in self.parameters.items() if each.free],
             "lesions": {name: each._asdict() for name, each in self.lesions.items()},
-            "versions": {
-                "python": platform.python_version(),
-                **{package: version(package) for package in PACKAGES},
-            },
+            "versions": versions(),
             "measures": {name: asdict(each) for name, each in self.measures.items()},
             "findings": {
                 name: json.loads(table.to_json(orient="records"))

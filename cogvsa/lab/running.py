@@ -1,30 +1,28 @@
 """Runs an experiment on a cohort of simulated subjects."""
 
 import os
-import warnings
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
-from cogvsa.backends import SaturationWarning
-from cogvsa.compiler.lesions import Lesions, as_lesion
-from cogvsa.lab.catalogue import find_experiment, find_model
-from cogvsa.lab.experiment import Condition, Design, Experiment
-from cogvsa.lab.human import read_human
+from cogvsa.backends import Firing
+from cogvsa.compiler.lesions import Lesions
+from cogvsa.lab.example import Example, Trace
+from cogvsa.lab.experiment import Experiment
+from cogvsa.lab.folders import choose_folder, is_finished, write_result
+from cogvsa.lab.loading import load
+from cogvsa.lab.pieces import Pieces
+from cogvsa.lab.plans import Plan, plan
 from cogvsa.lab.result import Result
-from cogvsa.lab.scoring import summarise
-from cogvsa.lab.subjects import Cohort, Progress, Session, at_least_one, spread
-from cogvsa.seeds import derive_seed
+from cogvsa.lab.subjects import Progress, Session
+from cogvsa.lab.workers import spread
 from cogvsa.tasks import Parameters, Theory
 from cogvsa.tasks.corpora import Source
 
 
 def run(
-    experiment: str | Experiment[Any],
+    experiment: str | os.PathLike[str] | Experiment[Any],
     model: str | os.PathLike[str] | Theory | None = None,
     *,
     full: bool = False,
@@ -38,6 +36,9 @@ def run(
     seed: int = 0,
     example: bool = True,
     workers: int | None = None,
+    cluster: str | None = None,
+    out: str | os.PathLike[str] | bool = False,
+    resume: bool = False,
     progress: Progress | None = None,
 ) -> Result:
     """Put a model through an experiment. Everything is checked before anything is built.
@@ -45,7 +46,7 @@ def run(
     Parameters
     ----------
     experiment
-        An experiment, or a built-in one's name.
+        An experiment, a built-in one's name or a Python file.
     model
         A theory, a built-in model's name or a Python file; by default the experiment's usual one.
     full
@@ -66,81 +67,65 @@ def run(
         Whether to record one trial in detail for the report, which takes one more build.
     workers
         Processes to use; by default one for each core. Results do not depend on it.
+    cluster
+        The address of a Dask scheduler, whose workers are used in place of local processes.
+    out
+        A folder that keeps each subject as it finishes, and then gets the results as from
+        `save`. True stands for a new one in ``./results``. By default nothing is written.
+    resume
+        Go on from what `out` holds. A finished folder is loaded, and other settings are refused.
     progress
         Called with the number of builds that are done, and their total.
     """
-    experiment = find_experiment(experiment)
-    theory = find_model(model, experiment)
-    settings = theory.settings(experiment.name, parameters)
-    design = experiment.full if full else experiment.quick
-    own = read_human(experiment)
-    planned = own[experiment.within(own, design.conditions)]
-    figures = planned if human is None else read_human(experiment, human)
-    conditions = experiment.conditions_of(figures)
-    if trials is None:
-        usual = experiment.conditions_of(planned)
-        trials = design.trials if full else _affordable(experiment, design, usual, conditions)
-    subjects = design.subjects if subjects is None else subjects
-    at_least_one(subjects=subjects, trials=trials)
-
-    values = {name: each.value for name, each in settings.items()}
-    experiment = experiment.with_corpus(corpus)
-    kind = experiment.cohort or Cohort
-    cohort = kind(experiment, theory, values, conditions, trials, backend, lesions)
-    seeds = {number: derive_seed(seed, "subject", number) for number in range(1, subjects + 1)}
-    cohort.check(seeds[1])
-    jobs: list[Callable[[], Any]] = [partial(cohort.simulate, *each) for each in seeds.items()]
-    if example:
-        jobs.append(partial(cohort.example, seeds[1]))
-    done = spread(jobs, workers, progress)
-
-    sessions: list[Session] = done[:subjects]
-    saturated = Counter(part for session in sessions for part in session.saturated)
-    for part, count in saturated.items():
-        message = (
-            f"The part {part!r} of {theory.name} was driven past its range in {count} of "
-            f"{subjects} subjects. Unless that is meant, declare a greater load, length or range."
-        )
-        warnings.warn(message, SaturationWarning, stacklevel=2)
-    responses = pd.concat([session.responses for session in sessions], ignore_index=True)
-    summary = summarise(experiment, responses, figures)
-    free = any(each.free for each in settings.values())
-    return Result(
-        experiment=experiment,
-        model=theory.name,
+    planned = plan(
+        experiment,
+        model,
+        full=full,
+        subjects=subjects,
+        trials=trials,
+        parameters=parameters,
+        lesions=lesions,
+        human=human,
+        corpus=corpus,
         backend=backend,
         seed=seed,
-        neurons=int(sessions[0].neurons),
-        saturated=tuple(saturated),
-        subjects=subjects,
-        trials_per_condition=trials,
-        parameters=settings,
-        lesions={name: as_lesion(each) for name, each in (lesions or {}).items()},
-        human_file=None if human is None else Path(human),
-        trials=responses,
-        summary=summary.assign(fitted=_among(summary, fitting_points(experiment, own)) & free),
-        example=done[-1] if example else None,
+    )
+    return carry_out(
+        planned,
+        example=example,
+        workers=workers,
+        cluster=cluster,
+        out=out,
+        resume=resume,
+        progress=progress,
     )
 
 
-def fitting_points(experiment: Experiment[Any], human: pd.DataFrame) -> pd.DataFrame:
-    """The rows of the experiment's own figures that a fit may see."""
-    measures = [measure.name for measure in experiment.measures if measure.fitted]
-    seen = experiment.within(human, experiment.fitting.conditions)
-    return human[seen & human["measure"].isin(measures)]
+def carry_out(
+    planned: Plan,
+    *,
+    example: bool = True,
+    workers: int | None = None,
+    cluster: str | None = None,
+    out: str | os.PathLike[str] | bool = False,
+    resume: bool = False,
+    progress: Progress | None = None,
+) -> Result:
+    """Simulate a plan's subjects. The arguments are those of `run`."""
+    jobs: dict[str, Callable[[], Any]] = {**planned.jobs()}
+    if example:
+        jobs["example"] = partial(planned.cohort.example, planned.subject_seed(1))
 
+    def simulate(kept: Pieces | None = None) -> Result:
+        done = spread(jobs, workers, progress, cluster=cluster, kept=kept)
+        return planned.result(done[: planned.subjects], done[-1] if example else None)
 
-def _among(summary: pd.DataFrame, points: pd.DataFrame) -> "pd.Series[bool]":
-    """Which rows are among `points`. Other people's means for a fitted condition are not."""
-    return summary.merge(points, how="left", indicator=True)["_merge"] == "both"
-
-
-def _affordable(
-    experiment: Experiment[Any],
-    design: Design,
-    usual: Sequence[Condition],
-    wanted: Sequence[Condition],
-) -> int:
-    """Trials in each condition that keep a plain run quick when there are more conditions."""
-    share = sum(map(experiment.cost, usual)) / sum(map(experiment.cost, wanted))
-    return max(1, round(design.trials * min(1.0, share)))
+    if not out and not resume:
+        return simulate()
+    folder = choose_folder(planned, None if isinstance(out, bool) else out, resume)
+    if is_finished(folder):
+        return load(folder, planned.cohort.experiment)
+    with Pieces(folder, planned.settings, resume, (Session, Example, Trace, Firing)) as kept:
+        result = replace(simulate(kept), folder=folder)
+        write_result(result, kept)
+    return result

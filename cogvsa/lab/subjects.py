@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import joblib
 import numpy as np
 import pandas as pd
 import scipy.linalg  # noqa: F401  (its BLAS must be loaded before threadpool_limits can see it)
@@ -117,23 +116,6 @@ class Cohort:
             for (each, _), seed in zip(plan, seeds, strict=True)
         ]
         return subject.run(trials, seeds=seeds)
-
-
-def spread(
-    jobs: Sequence[Callable[[], Any]], workers: int | None, progress: Progress | None = None
-) -> list[Any]:
-    """The results of `jobs` in order, computed by `workers` processes (None: one a core)."""
-    workers = joblib.cpu_count() if workers is None else workers
-    at_least_one(workers=workers)
-    report = progress or (lambda done, total: None)
-    report(0, len(jobs))
-    results = []
-    with joblib.parallel_config(backend="loky", inner_max_num_threads=1):
-        parallel = joblib.Parallel(min(workers, len(jobs)), return_as="generator", batch_size=1)
-        for result in parallel(joblib.delayed(job)() for job in jobs):
-            results.append(result)
-            report(len(results), len(jobs))
-    return results
 
 
 def at_least_one(**counts: int) -> None:

@@ -39,7 +39,7 @@ def test_the_numbers_survive_a_figure_that_fails(result, tmp_path):
     result.experiment.figure = lambda result: 1 / 0
     with pytest.raises(ZeroDivisionError):
         lab.save(result, tmp_path / "out")
-    assert {path.name for path in (tmp_path / "out").iterdir()} == set(FILES[:3])
+    assert {path.name for path in (tmp_path / "out").iterdir()} == set(FILES[:4])
 
 
 def test_only_a_folder_with_results_or_one_that_cannot_be_made_is_refused(tmp_path):

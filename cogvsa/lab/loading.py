@@ -1,0 +1,176 @@
+"""Reads a result folder back. Nothing in the folder is run."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NoReturn
+
+import pandas as pd
+
+from cogvsa.compiler import Lesion
+from cogvsa.errors import CogvsaError, InvalidValueError, MismatchError
+from cogvsa.lab.catalogue import experiments, find_experiment, models
+from cogvsa.lab.experiment import Experiment, Factor, Measure
+from cogvsa.lab.files import read_document
+from cogvsa.lab.pieces import UNFINISHED, UnfinishedError
+from cogvsa.lab.records import read_record
+from cogvsa.lab.result import FORMAT, Result
+from cogvsa.lab.scoring import Agreement, Comparison
+from cogvsa.tasks import Parameter
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Saved(Result):
+    """A result whose figures are those that were written, whatever the code would give today."""
+
+    document: Mapping[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def measures(self) -> dict[str, Comparison]:
+        return {name: _comparison(each) for name, each in self.document["measures"].items()}
+
+    @cached_property
+    def findings(self) -> Mapping[str, pd.DataFrame]:
+        found = self.document.get("findings", {})
+        return {name: pd.DataFrame(rows) for name, rows in found.items()}
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(self.document)
+
+
+class _Outline(Experiment[Any]):
+    """Stands for an experiment that is not at hand: enough to label its tables and figures."""
+
+    def __init__(
+        self, document: Mapping[str, Any], record: Mapping[str, Any] | None, columns: Sequence[str]
+    ) -> None:
+        record = record or {}
+        study = record.get("study", {})
+        self.name = document["experiment"]
+        self.summary = study.get("summary", self.name)
+        self.authors = study.get("authors", document["human"])
+        self.citation, self.provenance = study.get("citation", ""), study.get("provenance", "")
+        self.factors = [Factor(name, record.get("factors", {}).get(name, name)) for name in columns]
+        labels = record.get("measures") or {name: (name, "x") for name in document["measures"]}
+        self.measures = [
+            Measure(name, label, self._absent, x_label, baselines=())
+            for name, (label, x_label) in labels.items()
+        ]
+
+    def _absent(self, *_: object) -> NoReturn:
+        raise MismatchError(f"{self.name} was loaded without its code. Give load() the experiment.")
+
+    task = trial = _absent  # type: ignore[assignment]
+
+
+def load(
+    folder: str | os.PathLike[str],
+    experiment: str | os.PathLike[str] | Experiment[Any] | None = None,
+) -> Result:
+    """The result that a folder holds, without its example trial.
+
+    No code in the folder is run. An experiment of your own is therefore replaced by an outline,
+    which has its labels; give `experiment` to get its own figures too.
+    """
+    folder = Path(folder)
+    if (folder / UNFINISHED).is_dir():
+        raise UnfinishedError(folder)
+    document, record = read_document(folder / "fit.json", FORMAT), read_record(folder)
+    try:
+        return _read(folder, document, record, find_experiment(experiment) if experiment else None)
+    except CogvsaError:
+        raise
+    except OSError as error:
+        raise InvalidValueError(f"Cannot read {error.filename}: {error.strerror}.") from None
+    except (ValueError, TypeError, KeyError, AttributeError, IndexError) as error:
+        raise InvalidValueError(
+            f"{folder} does not hold the files of a run as cogvsa wrote them "
+            f"({type(error).__name__}: {error})."
+        ) from None
+
+
+def _read(
+    folder: Path,
+    document: Mapping[str, Any],
+    record: Mapping[str, Any] | None,
+    experiment: Experiment[Any] | None,
+) -> Result:
+    first = document["conditions"][0]
+    text = [name for name, level in first.items() if isinstance(level, str)]
+    summary = _table(folder / "summary.csv", [*text, "measure"])
+    summary = summary.astype(dict.fromkeys(("x", "human", "human_se", "model", "model_se"), float))
+    if experiment is None and not (record and "experiment" in record["inputs"]):
+        experiment = experiments().get(document["experiment"])
+    if experiment is None:
+        experiment = _Outline(document, record, list(first))
+    elif experiment.name != document["experiment"]:
+        raise MismatchError(f"{folder} holds {document['experiment']}, not {experiment.name}.")
+    if record:
+        fitted = [flag == "1" for flag in record["fitted"]]
+        parameters = [Parameter(**each) for each in record["parameters"]]
+    else:
+        fitted, parameters = _fitted(summary, document, experiment), _parameters(document)
+    saved = _Saved(
+        experiment=experiment,
+        model=document["model"],
+        backend=document["backend"],
+        seed=document["seed"],
+        neurons=document["neurons"],
+        saturated=tuple(document["saturated"]),
+        subjects=document["subjects"],
+        trials_per_condition=document["trials_per_condition"],
+        parameters={each.name: each for each in parameters},
+        lesions={name: Lesion(**each) for name, each in document["lesions"].items()},
+        human_file=None if document["human"] == experiment.authors else Path(document["human"]),
+        trials=_table(folder / "trials.csv", record["text_columns"] if record else text),
+        summary=summary.assign(fitted=fitted),
+        example=None,
+        folder=folder,
+        document=document,
+    )
+    # A damaged table of measures is to be refused here, and not at its first use.
+    next(iter(saved.measures.values()), None)
+    return saved
+
+
+def _table(path: Path, text: Sequence[str]) -> pd.DataFrame:
+    # A word such as "null" or "007" must stay a word, and a number keep its last digit.
+    return pd.read_csv(
+        path,
+        dtype=dict.fromkeys(text, str),
+        keep_default_na=False,
+        na_values=[""],
+        float_precision="round_trip",
+        low_memory=False,
+    )
+
+
+def _comparison(figures: Mapping[str, Any]) -> Comparison:
+    parts = {role: figures[role] and Agreement(**figures[role]) for role in ("fitted", "predicted")}
+    return Comparison(**{**figures, **parts})
+
+
+def _fitted(
+    summary: pd.DataFrame, document: Mapping[str, Any], experiment: Experiment[Any]
+) -> list[bool]:
+    """Without run.json, the fitted points are known from the experiment's fitting conditions."""
+    measures = [name for name, each in document["measures"].items() if each["fitted"]]
+    conditions = None if isinstance(experiment, _Outline) else experiment.fitting.conditions
+    return list(summary["measure"].isin(measures) & experiment.within(summary, conditions))
+
+
+def _parameters(document: Mapping[str, Any]) -> list[Parameter]:
+    """Without run.json, ranges and meanings are known only from a built-in model."""
+    theory = models().get(document["model"])
+    known = {each.name: each for each in theory.parameters} if theory else {}
+    parameters = []
+    for name, value in document["parameters"].items():
+        usual = known.get(name)
+        if usual is None or not usual.low <= value <= usual.high:
+            usual = Parameter(name, value, -float("inf"), float("inf"), "")
+        parameters.append(replace(usual, value=value, free=name in document["free_parameters"]))
+    return parameters

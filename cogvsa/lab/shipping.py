@@ -1,0 +1,64 @@
+"""Packs a job for another process, together with any of the user's own code that it needs."""
+
+import pickle
+import sys
+import threading
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import cloudpickle
+
+from cogvsa.errors import InvalidValueError, MismatchError
+from cogvsa.lab.fingerprints import installed, versions
+
+#: A job sets limits on BLAS and filters on warnings, which hold for its whole process.
+_ONE_AT_A_TIME = threading.Lock()
+
+
+class _Delivery:
+    """Unpickles as the result of its job, so a scheduler passes on bytes and needs no cogvsa."""
+
+    def __init__(self, job: bytes) -> None:
+        self._arguments = job, versions()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _perform, self._arguments
+
+
+def pack(job: Callable[[], Any]) -> bytes:
+    """Bytes whose ``pickle.loads`` does the job, and returns its pickled result."""
+    registered = cloudpickle.list_registry_pickle_by_value()
+    own = [
+        module
+        for name, module in list(sys.modules.items())
+        if not installed(name)
+        and name not in registered
+        and getattr(module, "__name__", None) == name
+        and str(getattr(module, "__file__", "")).endswith(".py")
+    ]
+    for module in own:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        return pickle.dumps(_Delivery(cloudpickle.dumps(job)))
+    except (pickle.PicklingError, TypeError) as error:
+        raise InvalidValueError(
+            f"The model or experiment cannot be sent to a worker ({error}). "
+            "Make that object inside the function that uses it, or give --workers 1."
+        ) from error
+    finally:
+        for module in own:
+            cloudpickle.unregister_pickle_by_value(module)
+
+
+def _perform(job: bytes, wanted: Mapping[str, str]) -> bytes:
+    for package, here in versions().items():
+        # Python's own patch releases change neither bytecode nor arithmetic.
+        depth = 2 if package == "python" else None
+        if here.split(".")[:depth] != wanted[package].split(".")[:depth]:
+            raise MismatchError(
+                f"A worker has {package} {here}, but this program has {wanted[package]}, so "
+                "their results could differ. Start the workers in the same environment."
+            )
+    with _ONE_AT_A_TIME:
+        result: bytes = cloudpickle.dumps(pickle.loads(job)())
+    return result
