@@ -21,7 +21,8 @@ class Request:
     graph: Graph
     seed: int
     watch: Sequence[str]
-    spikes: bool = False
+    #: The most neurons of each part whose spikes are recorded.
+    spikes: int = 0
     threads: int | None = None
     lesions: Lesions | None = None
 

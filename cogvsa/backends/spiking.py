@@ -15,8 +15,6 @@ from cogvsa.language.space import Array
 
 DT = 0.001
 _STEPS = round(TICK / DT)
-#: Spikes are recorded from about this many neurons of each part.
-_RASTER = 48
 
 
 class Rig:
@@ -38,7 +36,7 @@ class Rig:
                 for units in request.gauged
             ]
             self._spikes = {
-                name: _raster(ensembles)
+                name: _raster(ensembles, request.spikes)
                 for name, ensembles in network.ensembles_of.items()
                 if request.spikes and name in request.watch and ensembles
             }
@@ -68,9 +66,9 @@ class Rig:
         return readings
 
 
-def _raster(ensembles: Sequence[nengo.Ensemble]) -> nengo.Probe:
-    chosen = ensembles[:: -(-len(ensembles) // _RASTER)]
-    each = _RASTER // len(chosen)
+def _raster(ensembles: Sequence[nengo.Ensemble], most: int) -> nengo.Probe:
+    chosen = ensembles[:: -(-len(ensembles) // most)]
+    each = most // len(chosen)
     # A unit's first neurons have its lowest thresholds, so they are the ones that say most.
     samples = [ensemble.neurons[:each] for ensemble in chosen]
     rows = np.cumsum([0, *(sample.size_out for sample in samples)]).tolist()

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
 from typing import Any, Self
@@ -13,7 +14,7 @@ from cogvsa.backends.recording import Recording
 from cogvsa.backends.steps import TICK, Senses, Step, Trial
 from cogvsa.compiler import lower
 from cogvsa.compiler.lesions import Lesions, checked_lesions
-from cogvsa.errors import InvalidValueError, MismatchError, UnknownNameError
+from cogvsa.errors import CogvsaError, InvalidValueError, MismatchError, UnknownNameError
 from cogvsa.language import Model
 from cogvsa.language.model import RULES
 from cogvsa.language.space import Array
@@ -25,6 +26,8 @@ _MACHINES = {"spiking": "spiking.Spiking", "ideal": "ideal.Ideal", "nengo": "spi
 BACKENDS = tuple(_MACHINES)
 #: The most ticks in one call to a backend, which bounds the samples that it holds.
 _STRETCH = 200
+#: By default, spikes are recorded from about this many neurons of each part.
+_RASTER = 48
 
 
 class SaturationWarning(UserWarning):
@@ -43,7 +46,7 @@ class Subject:
     watch
         The parts to record; all by default. Rule firings are always recorded.
     spikes
-        Also record the spikes of a sample of each watched part's neurons.
+        Also record the spikes of up to 48 of each watched part's neurons, or of this many.
     threads
         The most cores for the engine to use; all by default.
     lesions
@@ -64,13 +67,15 @@ class Subject:
         seed: int = 0,
         *,
         watch: Iterable[str] | None = None,
-        spikes: bool = False,
+        spikes: bool | int = False,
         threads: int | None = None,
         lesions: Lesions | None = None,
     ) -> None:
         if backend not in BACKENDS:
             raise UnknownNameError.among("backend", backend, BACKENDS)
         check_count("A subject's seed", seed, least=0)
+        sampled = _RASTER * spikes if isinstance(spikes, bool) else spikes
+        check_count("The number of neurons whose spikes are recorded", sampled, least=0)
         lowering = lower(model)
         graph = lowering.graph
         names = list(model.parts if watch is None else [watch] if isinstance(watch, str) else watch)
@@ -82,7 +87,7 @@ class Subject:
         self.neurons = sum(population.neurons for population in graph.populations)
         self.saturated: list[str] = []
         self._request = Request(
-            graph, seed, watched, spikes, threads, checked_lesions(graph, lesions)
+            graph, seed, watched, sampled, threads, checked_lesions(graph, lesions)
         )
         self._gauged = self._request.gauged
         self._limits = np.array([units.limit for units in self._gauged])
@@ -91,6 +96,9 @@ class Subject:
         self._blank = Recording(model, np.zeros(0), {}, strengths)
         self._machine: Machine | None = None
         self._trials_run = 0
+
+    def __repr__(self) -> str:
+        return f"<Subject on {self.backend}: {self.neurons:,} neurons, seed {self.seed}>"
 
     def __enter__(self) -> Self:
         return self
@@ -199,7 +207,13 @@ class _Run:
         self._begin(first)
 
     def _begin(self, step: Step) -> None:
-        self.shown = self._senses.vectors(step)
+        try:
+            self.shown = self._senses.vectors(step)
+        except CogvsaError as error:
+            # Raised inside the trial, so that the traceback has the line that yielded the step.
+            with suppress(StopIteration):
+                self._world.throw(error)
+            raise
         self.left = step.ticks
         self._step_began = self._ticks, len(self._stretches)
 

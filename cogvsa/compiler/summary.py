@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from cogvsa.compiler import thresholds
 from cogvsa.compiler.lowering import Lowering, lower
+from cogvsa.displayed import Displayed
 from cogvsa.language import Cleanup, Memory, Model
 from cogvsa.language.model import RULES
 
@@ -21,7 +22,7 @@ class PartSummary:
 
 
 @dataclass(frozen=True)
-class Summary:
+class Summary(Displayed):
     """Each part by name. It prints as a table."""
 
     parts: dict[str, PartSummary]

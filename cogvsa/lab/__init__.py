@@ -3,12 +3,15 @@
 from cogvsa.lab.analogy import Alignment, Retrieval, map_analogy, retrieve_analogs
 from cogvsa.lab.analogy_figure import plot_alignment
 from cogvsa.lab.catalogue import experiments, find_experiment, find_model, models
+from cogvsa.lab.diagram import plot_model
 from cogvsa.lab.experiment import Baseline, Condition, Design, Experiment, Factor, Measure, Trial
 from cogvsa.lab.figures import main_figure, plot_measure
 from cogvsa.lab.fitting import Fit, fit
 from cogvsa.lab.folders import check_folder, save
+from cogvsa.lab.gui import open_gui
 from cogvsa.lab.hanoi import solve_hanoi
 from cogvsa.lab.human import read_human
+from cogvsa.lab.loading import load
 from cogvsa.lab.raven import solve_matrices
 from cogvsa.lab.readers import Question, ReadingExperiment
 from cogvsa.lab.report import Section
@@ -16,7 +19,7 @@ from cogvsa.lab.result import Result
 from cogvsa.lab.running import run
 from cogvsa.lab.scoring import Agreement, Comparison
 from cogvsa.lab.semantics import load_memory, remember, save_memory
-from cogvsa.lab.timeline import plot_trial
+from cogvsa.lab.timeline import plot_rules, plot_similarity, plot_spikes, plot_trial
 
 __all__ = [
     "Agreement",
@@ -40,12 +43,18 @@ __all__ = [
     "find_experiment",
     "find_model",
     "fit",
+    "load",
     "load_memory",
     "main_figure",
     "map_analogy",
     "models",
+    "open_gui",
     "plot_alignment",
     "plot_measure",
+    "plot_model",
+    "plot_rules",
+    "plot_similarity",
+    "plot_spikes",
     "plot_trial",
     "read_human",
     "remember",

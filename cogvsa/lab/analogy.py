@@ -8,6 +8,7 @@ from typing import Any
 
 from cogvsa.backends import Trial, simulate
 from cogvsa.compiler.lesions import Lesions
+from cogvsa.displayed import Displayed
 from cogvsa.lab.catalogue import models
 from cogvsa.lab.subjects import at_least_one
 from cogvsa.seeds import derive_seed
@@ -40,7 +41,7 @@ OBJECTS = 0.4
 
 
 @dataclass(frozen=True)
-class Alignment:
+class Alignment(Displayed):
     """How a model mapped one episode onto another, and what follows from that."""
 
     base: Episode
@@ -77,7 +78,7 @@ class Alignment:
 
 
 @dataclass(frozen=True)
-class Retrieval:
+class Retrieval(Displayed):
     """The episodes most like a probe, and the one that the model was reminded of."""
 
     analogs: list[Match]

@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cogvsa.backends import Recording
+from cogvsa.displayed import Displayed
 from cogvsa.language import Correspondence, Display
 
 #: A part is taken to hold a symbol, or a binding of two, above this similarity.
@@ -30,7 +31,7 @@ class Trace:
 
 
 @dataclass(frozen=True)
-class Example:
+class Example(Displayed):
     """A trial with every part recorded."""
 
     condition: str
@@ -39,37 +40,46 @@ class Example:
     #: Each rule that fired, with its start and end in seconds.
     firings: Sequence[tuple[str, float, float]]
 
+    def __repr__(self) -> str:
+        return f"<Example: one trial of {', '.join(self.traces)}>"
+
     @classmethod
     def of(cls, recording: Recording, condition: str) -> Example:
         """Reduce a recording to plain tables, which can leave a worker process."""
-        parts, unit = recording.model.parts, recording.model.space.unit
-        symbolic = {
-            name: recording.similarity(name)
-            for name in recording.parts
-            if parts[name].vocabulary is not None
-        }
-        guesses = _likely_content(recording, symbolic)
-        traces = {}
-        for name in recording.parts:
-            values = recording[name]
-            if isinstance(parts[name], Correspondence | Display):
-                # A mapping that the trial did not ask for stays silent, and is left out.
-                if isinstance(parts[name], Display) or values.max() < HELD:
-                    continue
-                quantity, content = "pairs", pd.DataFrame(values.sum(axis=1), recording.t)
-            elif name in symbolic:
-                quantity, content = "similarity", symbolic[name]
-            elif parts[name].scalar:
-                quantity, content = "value", pd.DataFrame(values, recording.t)
-            else:
-                dots = {label: values @ vector / unit**2 for label, vector in guesses.items()}
-                quantity, content = "similarity", pd.DataFrame(dots, recording.t)
-                lengths = np.linalg.norm(values, axis=1) / unit
-                if not (content.max() > HELD * lengths.max()).any():
-                    quantity, content = "length", pd.DataFrame(lengths, recording.t)
-            traces[name] = Trace(quantity, content, recording.spikes.get(name, ()))
-        firings = [(firing.rule, firing.start, firing.end) for firing in recording.firings]
-        return cls(condition, pd.DataFrame(recording.result), traces, firings)
+        return cls(
+            condition, pd.DataFrame(recording.result), traces_of(recording), recording.firings
+        )
+
+
+def traces_of(recording: Recording, names: Sequence[str] | None = None) -> dict[str, Trace]:
+    """What each of these parts did, by default every recorded one."""
+    parts, unit = recording.model.parts, recording.model.space.unit
+    symbolic = {
+        name: recording.similarity(name)
+        for name in recording.parts
+        if parts[name].vocabulary is not None
+    }
+    guesses = _likely_content(recording, symbolic)
+    traces = {}
+    for name in recording.parts if names is None else names:
+        values = recording[name]
+        if isinstance(parts[name], Correspondence | Display):
+            # A mapping that the trial did not ask for stays silent, and is left out.
+            if isinstance(parts[name], Display) or values.max() < HELD:
+                continue
+            quantity, content = "pairs", pd.DataFrame(values.sum(axis=1), recording.t)
+        elif name in symbolic:
+            quantity, content = "similarity", symbolic[name]
+        elif parts[name].scalar:
+            quantity, content = "value", pd.DataFrame(values, recording.t)
+        else:
+            dots = {label: values @ vector / unit**2 for label, vector in guesses.items()}
+            quantity, content = "similarity", pd.DataFrame(dots, recording.t)
+            lengths = np.linalg.norm(values, axis=1) / unit
+            if not (content.max() > HELD * lengths.max()).any():
+                quantity, content = "length", pd.DataFrame(lengths, recording.t)
+        traces[name] = Trace(quantity, content, recording.spikes.get(name, ()))
+    return traces
 
 
 def _likely_content(
@@ -89,11 +99,13 @@ def _likely_content(
     )
     guesses: dict[str, NDArray[np.floating]] = {}
     tried = set()
+    # A vocabulary of bindings has its own name for each, which must not be drawn twice.
+    named = {frozenset(name.split(" * ")) for name in held.stack().dropna()}
     for _, moment in held.drop_duplicates().iterrows():
         names = list(moment.dropna().unique())
         guesses |= {name: symbols[name].v for name in names}
         for first, second in itertools.combinations(names, 2):
-            if (second, first) not in tried:
+            if (second, first) not in tried and {first, second} not in named:
                 tried.add((first, second))
                 guesses[f"{first}*{second}"] = (symbols[first] * symbols[second]).v
     return guesses

@@ -13,8 +13,10 @@ import numpy as np
 import pandas as pd
 
 from cogvsa.backends import Recording, Step
-from cogvsa.errors import MismatchError
-from cogvsa.tasks import Task
+from cogvsa.displayed import Displayed
+from cogvsa.errors import MismatchError, UnknownNameError
+from cogvsa.lab.columns import Column
+from cogvsa.tasks import Task, Theory
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -39,11 +41,24 @@ class Factor:
     name: str
     label: str
     #: The levels that can be simulated; None allows any number.
-    levels: range | Sequence[str] | None = None
+    levels: range | Sequence[str] | Sequence[float] | None = None
     #: How a level is written above its panel.
     caption: Callable[[Any], str] = str
     #: Whether a level is any word, as the items of norms are.
     words: bool = False
+
+    @property
+    def column(self) -> Column:
+        """How its levels are read from a file."""
+        levels = self.levels
+        if self.words or levels is None:
+            return Column(self.name, "word" if self.words else "number")
+        if isinstance(levels, range) and levels.step == 1:
+            return Column(self.name, "whole", bounds=(levels[0], levels[-1]))
+        if any(isinstance(level, str) for level in levels):
+            return Column(self.name, "text", levels=levels)
+        whole = all(isinstance(level, int) for level in levels)
+        return Column(self.name, "whole" if whole else "number", levels=levels)
 
 
 @dataclass(frozen=True)
@@ -58,6 +73,21 @@ class Baseline:
 
 
 GRAND_MEAN = Baseline("the grand mean", lambda rows: pd.Series(rows["human"].mean(), rows.index))
+
+
+@dataclass(frozen=True)
+class Mean:
+    """The commonest scorer: the mean of a column of the rows, or its curve over the column `x`."""
+
+    column: str
+    x: str | None = None
+
+    def __call__(self, responses: pd.DataFrame, by: list[str]) -> pd.Series[float]:
+        for name in filter(None, (self.column, self.x)):
+            if name not in responses:
+                raise UnknownNameError.among("column of the trials' rows", name, responses.columns)
+        groups = [responses[name] for name in (*by, self.x) if name]
+        return responses[self.column].astype(float).groupby(groups).mean()
 
 
 @dataclass(frozen=True)
@@ -98,28 +128,30 @@ class Design:
     conditions: Sequence[Condition] | None = None
 
 
-class Experiment(ABC, Generic[TaskT]):
+class Experiment(ABC, Displayed, Generic[TaskT]):
     """A study that any model of its task can take. It never imports a model."""
 
     name: str
-    summary: str
+    summary: str = ""
     #: Short form of the citation, for legends.
-    authors: str
-    citation: str
+    authors: str = ""
+    citation: str = ""
     #: How the human figures were obtained: raw trials, a table, digitised or second-hand.
-    provenance: str
-    #: The human figures: condition columns, then ``measure, x, mean, se, n``.
-    human: Path
+    provenance: str = ""
+    #: A file of people's means or trials; None before there are any.
+    human: Path | str | None = None
+    #: The columns that the measures read, by which people's trials are checked and completed.
+    trial_columns: Sequence[Column] = ()
     task_type: type[TaskT]
     #: The model that takes it by default, by name; None if only one built-in model can.
-    model: str | None = None
+    model: str | Theory | None = None
     factors: Sequence[Factor] = ()
     #: The first one is the headline.
     measures: Sequence[Measure]
     #: A plain run, a full run, and one evaluation of a fit, which sees no other conditions.
-    quick: Design
-    full: Design
-    fitting: Design
+    quick: Design = Design(subjects=4, trials=8)
+    full: Design = Design(subjects=20, trials=20)
+    fitting: Design = Design(subjects=4, trials=8)
     #: The condition whose trial the report shows, if it is among those simulated.
     example: Condition | None = None
     #: What simulates the subjects, if the task's models are not descriptions in the language.
@@ -129,10 +161,15 @@ class Experiment(ABC, Generic[TaskT]):
     norms: Mapping[str, str] | None = None
     #: Whether the study gives only an ordering, so that its own figures have blank means.
     ordinal: bool = False
+    #: The user's Python file that it was loaded from, if any.
+    source: Path | None = None
 
-    @abstractmethod
+    def __repr__(self) -> str:
+        return f"<Experiment {self.name}: {self.summary}>"
+
     def task(self, conditions: Sequence[Condition], seed: int) -> TaskT:
         """The world of the subject with this seed, able to present all of `conditions`."""
+        return self.task_type()
 
     @abstractmethod
     def trial(self, task: TaskT, condition: Condition, rng: np.random.Generator) -> Trial:

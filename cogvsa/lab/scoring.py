@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from cogvsa.displayed import Displayed
+from cogvsa.errors import MismatchError
+from cogvsa.lab.ceilings import Ceiling
 from cogvsa.lab.experiment import Experiment, Measure
 
 
@@ -26,7 +29,7 @@ class Agreement:
 
 
 @dataclass(frozen=True)
-class Comparison(Agreement):
+class Comparison(Agreement, Displayed):
     """The agreement on one measure: over all its points, and then split up."""
 
     #: Human points for which the model gave no value, and which no figure here includes.
@@ -35,6 +38,8 @@ class Comparison(Agreement):
     predicted: Agreement | None
     #: Each baseline's own ``r`` and ``rmse``.
     baselines: Mapping[str, Mapping[str, float | None]]
+    #: How well any model could do; known only from people's trials.
+    ceiling: Ceiling | None = None
 
     def splits(self) -> dict[str, Agreement]:
         """The rows of a table of results: fitted and predicted points, and both together."""
@@ -48,22 +53,49 @@ def summarise(
 ) -> pd.DataFrame:
     """`human` with the model's mean over subjects, and its standard error, beside each point."""
     keys = [*experiment.columns, "measure", "x"]
+    scores = subject_scores(experiment, responses, set(human["measure"]))
+    groups = scores.groupby(keys, dropna=False)["score"]
+    means = groups.agg(model="mean", model_se="sem").reset_index()
+    curves = [measure.name for measure in experiment.measures if measure.x_label]
+    # Without human figures, a curve has whichever points the model gives.
+    if (unknown := human["measure"].isin(curves) & human["x"].isna()).any():
+        points = human[unknown].drop(columns="x").merge(means[keys])
+        human = pd.concat([human[~unknown], points], ignore_index=True)
+    return human.merge(means, on=keys, how="left")
+
+
+def subject_scores(
+    experiment: Experiment[Any], responses: pd.DataFrame, measures: Collection[str]
+) -> pd.DataFrame:
+    """``subject``, the condition columns, then ``measure, x, score``: for people or a model."""
     by = ["subject", *experiment.columns]
     scores = []
     for measure in experiment.measures:
-        if (human["measure"] == measure.name).any():
-            values = measure.score(responses, by).astype(float)
+        if measure.name in measures:
+            values = check_scores(measure, measure.score(responses, by), by)
             table = values.rename_axis([*by, "x"] if measure.x_label else by).reset_index(
                 name="score"
             )
             scores.append(table.assign(measure=measure.name))
-    table = pd.concat(scores).reindex(columns=[*keys, "score"]).astype({"x": float})
-    means = table.groupby(keys, dropna=False)["score"].agg(model="mean", model_se="sem")
-    return human.merge(means.reset_index(), on=keys, how="left")
+    table = pd.concat(scores, ignore_index=True)
+    return table.reindex(columns=[*by, "measure", "x", "score"]).astype({"x": float})
 
 
-def compare(measure: Measure, rows: pd.DataFrame) -> Comparison:
+def check_scores(measure: Measure, scores: object, by: list[str]) -> pd.Series[float]:
+    """What a scorer returned, as numbers, if it is indexed as `Measure.score` should be."""
+    levels = [*by, *["x"] * bool(measure.x_label)]
+    if not isinstance(scores, pd.Series) or scores.index.nlevels != len(levels):
+        raise MismatchError(
+            f"The measure {measure.name!r} must be scored as a Series indexed by "
+            f"{', '.join(levels)}. A curve needs both an x_label and an x to group by."
+        )
+    return scores.astype(float)
+
+
+def compare(measure: Measure, rows: pd.DataFrame, ceiling: Ceiling | None = None) -> Comparison:
     """Compare one measure's rows of a summary that has a column ``fitted``."""
+    if rows["human"].notna().any():
+        rows = rows.dropna(subset="human")
     rivals = {baseline.name: baseline.predict(rows) for baseline in measure.baselines}
     scored = rows.assign(baseline=next(iter(rivals.values()), math.nan)).dropna(subset="model")
     if measure.rescaled and scored["human"].notna().any():
@@ -82,6 +114,7 @@ def compare(measure: Measure, rows: pd.DataFrame) -> Comparison:
             name: {"r": _correlation(values, rows["human"]), "rmse": _rms(values - rows["human"])}
             for name, values in rivals.items()
         },
+        ceiling=ceiling,
     )
 
 

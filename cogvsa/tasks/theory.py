@@ -3,8 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
 from typing import Any, ClassVar
 
+from cogvsa.displayed import Displayed
 from cogvsa.errors import InvalidValueError, MismatchError, UnknownNameError
 from cogvsa.language import Model
 
@@ -15,7 +18,10 @@ Ports = Mapping[str, Sequence[str]]
 
 
 class Task(ABC):
-    """The world of one subject: what it shows, and where it reads the responses."""
+    """The world of one subject: what it shows, and where it reads the responses.
+
+    A subclass with fixed ports can set `inputs` and `outputs` as plain class attributes.
+    """
 
     #: What a theory's builder returns for it: a description, unless the task says otherwise.
     model_type: ClassVar[type] = Model
@@ -86,7 +92,7 @@ class Parameter:
 
 
 @dataclass(frozen=True)
-class Theory:
+class Theory(Displayed):
     """A cognitive model as a description: it never runs a trial or sees data.
 
     Parameters
@@ -97,7 +103,8 @@ class Theory:
         Every number that a user may set, at its fitted value.
     builders
         For each kind of task that the theory can take, a function
-        ``build(task, parameters, seed)`` that returns one subject's `Model`.
+        ``build(task, parameters, seed)`` that returns one subject's `Model`. A kind is a class,
+        or its name, so that a model need not import the file of a user's own experiment.
     refits
         By experiment name, the few values that were fitted again for its materials and
         people. In that experiment only these are free; an empty mapping makes it a prediction.
@@ -110,18 +117,27 @@ class Theory:
     name: str
     summary: str
     parameters: Sequence[Parameter]
-    builders: Mapping[type[Task], Callable[[Any, Parameters, int], Any]]
+    builders: Mapping[type[Task] | str, Callable[[Any, Parameters, int], Any]]
     refits: Mapping[str, Parameters] = field(default_factory=dict)
     unlimited: Parameters = field(default_factory=dict)
     highlights: Sequence[str] = ()
+    #: The user's Python file that it was loaded from, if any.
+    source: Path | None = None
 
     def __post_init__(self) -> None:
+        if not isinstance(self.builders, Mapping) or not all(
+            isinstance(kind, type | str) and callable(build) for kind, build in self.builders.items()
+        ):
+            raise MismatchError(f"Give {self.name!r} builders such as {{SerialRecall: build}}.")
         names = [parameter.name for parameter in self.parameters]
         for name in names:
             if names.count(name) > 1:
                 raise InvalidValueError(f"Model {self.name!r} has two parameters named {name!r}.")
         for experiment in self.refits:
             self.settings(experiment)
+
+    def __repr__(self) -> str:
+        return f"<Theory {self.name}: {self.summary}>"
 
     def settings(
         self, experiment: str | None = None, changes: Parameters | None = None
@@ -139,18 +155,64 @@ class Theory:
 
     def takes(self, kind: type[Task]) -> bool:
         """Whether the theory has a builder for this kind of task."""
-        return any(base in self.builders for base in kind.__mro__)
+        return self.builder(kind) is not None
+
+    def builder(self, kind: type[Task]) -> Callable[[Any, Parameters, int], Any] | None:
+        """The function that builds a model for this kind of task, or for its nearest base."""
+        keys: list[Any] = [key for base in kind.__mro__ for key in (base, base.__name__)]
+        return next((self.builders[key] for key in keys if key in self.builders), None)
+
+    def variant(
+        self,
+        name: str,
+        summary: str | None = None,
+        *,
+        fixed: Parameters | None = None,
+        parameters: Sequence[Parameter] = (),
+        extend: Callable[[Any, Any, Parameters], object] | None = None,
+    ) -> "Theory":
+        """A changed copy of the theory, under another name.
+
+        Parameters
+        ----------
+        fixed
+            Values at which parameters are held, so that they no longer count as free.
+        parameters
+            New parameters, or ones that replace those of the same names.
+        extend
+            ``extend(model, task, parameters)`` adds to each subject's model once it is built.
+        """
+        added = {each.name: each for each in parameters}
+        held = {key: self.settings(changes=fixed)[key] for key in fixed or {}}
+        changed = {key: replace(each, free=False) for key, each in held.items()} | added
+        moved = {key: each.value for key, each in added.items() if each.free}
+        return replace(
+            self,
+            name=name,
+            summary=summary or f"A variant of {self.name}",
+            parameters=[*(self.settings() | changed).values()],
+            builders={
+                kind: build if extend is None else partial(_extended, build, extend)
+                for kind, build in self.builders.items()
+            },
+            refits={
+                experiment: {key: value for key, value in refit.items() if key not in changed}
+                | moved
+                for experiment, refit in self.refits.items()
+            },
+            unlimited={key: value for key, value in self.unlimited.items() if key not in changed},
+        )
 
     def build(self, task: Task, parameters: Parameters | None = None, seed: int = 0) -> Model:
         """One subject's model, checked against `task`; parameters not given keep their values."""
-        kind = next((base for base in type(task).__mro__ if base in self.builders), None)
-        if kind is None:
+        kind, builder = type(task), self.builder(type(task))
+        if builder is None:
             raise MismatchError(
-                f"Model {self.name!r} cannot take the task {type(task).__name__}. "
-                "Add a function for it to the theory's builders."
+                f"Model {self.name!r} cannot take the task {kind.__name__}. "
+                f'Add a function for it to the theory\'s builders: {{"{kind.__name__}": build}}.'
             )
         values = {name: each.value for name, each in self.settings(changes=parameters).items()}
-        model: Model = self.builders[kind](task, values, seed)
+        model: Model = builder(task, values, seed)
         if not isinstance(model, task.model_type):
             raise MismatchError(
                 f"The {kind.__name__} builder of {self.name!r} returned {type(model).__name__}. "
@@ -158,3 +220,11 @@ class Theory:
             )
         task.check(model)
         return model
+
+
+def _extended(
+    build: Callable[..., Any], extend: Callable[..., object], task: Task, values: Parameters, seed: int
+) -> Any:
+    model = build(task, values, seed)
+    extend(model, task, values)
+    return model

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from cogvsa.backends import Recording, Step
+from cogvsa.displayed import Displayed
 from cogvsa.errors import InvalidValueError
 from cogvsa.tasks.theory import Ports, Task
 
@@ -28,7 +29,7 @@ class Move(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Attempt:
+class Attempt(Displayed):
     """What a model did with one problem."""
 
     start: State

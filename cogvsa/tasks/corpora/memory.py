@@ -86,6 +86,10 @@ class SemanticMemory(ABC):
         """Take back what `learned` gave, in place of training again."""
         raise MismatchError(f"{type(self).__name__} keeps nothing but its corpus.")
 
+    def __repr__(self) -> str:
+        name = self.origin[0] if self.origin else type(self).__name__
+        return f"<SemanticMemory {name}: {len(self.index):,} words>"
+
     def __contains__(self, probe: Probe) -> bool:
         return all(word in self.index for word in self._words(probe))
 

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import TypeAlias
 
+from cogvsa.displayed import Displayed
 from cogvsa.errors import InvalidValueError, MismatchError
 
 MAX_DEPTH = 100
@@ -79,7 +80,7 @@ class Proposition:
         return self.text
 
 
-class Episode:
+class Episode(Displayed):
     """Some statements about some entities. The order in which they are listed means nothing.
 
     Parameters

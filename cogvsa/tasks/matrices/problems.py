@@ -6,6 +6,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
+from cogvsa.displayed import Displayed
 from cogvsa.errors import InvalidValueError
 
 #: Cells that are shown, and choices that are offered.
@@ -85,7 +86,7 @@ DIGITS, SANDIA = "digits", "sandia"
 
 
 @dataclass(frozen=True)
-class Problem(Generic[Panel]):
+class Problem(Displayed, Generic[Panel]):
     """A matrix with its last cell missing. A model is shown only its `attributes`."""
 
     #: ``"digits"``, ``"sandia"`` or one of RAVEN's configurations.

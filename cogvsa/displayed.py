@@ -1,0 +1,12 @@
+"""Lets an object show itself in a notebook."""
+
+
+class Displayed:
+    """A class whose view is registered in `cogvsa.lab.displays`."""
+
+    def _repr_html_(self) -> str | None:
+        # The one import against the layers' order. Only a notebook, which is above them all,
+        # ever calls this.
+        from cogvsa.lab.displays import html
+
+        return html(self)
