@@ -83,8 +83,8 @@ class Spiking:
 
     batch = 64
 
-    def __init__(self, request: Request) -> None:
-        self._rig = rig = Rig(request)
+    def __init__(self, request: Request, rig: Rig | None = None) -> None:
+        self._rig = rig = rig or Rig(request)
         self._simulator = Simulator(
             rig.network,
             DT,

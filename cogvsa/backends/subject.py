@@ -142,13 +142,17 @@ class Subject:
             raise MismatchError(f"{len(runs)} trials need as many seeds, not {len(seeds)}.")
         self._trials_run += len(runs)
         if self._machine is None:
-            module, name = _MACHINES[self.backend].split(".")
-            self._machine = getattr(import_module(f"cogvsa.backends.{module}"), name)(self._request)
+            self._machine = self._build()
         size = self._machine.batch
         for first in range(0, len(runs), size):
             self._machine.start(seeds[first : first + size])
             self._run_batch(self._machine, runs[first : first + size], progress)
         return [run.recording for run in runs]
+
+    def _build(self) -> Machine:
+        module, name = _MACHINES[self.backend].split(".")
+        machine: Machine = getattr(import_module(f"cogvsa.backends.{module}"), name)(self._request)
+        return machine
 
     def _run_batch(
         self, machine: Machine, runs: list["_Run"], progress: Callable[[int], object] | None

@@ -14,6 +14,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import optimize, sparse
 
+from cogvsa.backends.resources.meter import Meter
+from cogvsa.backends.resources.report import Resources
 from cogvsa.backends.spiking import DT
 from cogvsa.backends.steps import TICK
 from cogvsa.engine import Simulator
@@ -75,6 +77,8 @@ class SpikingTraces:
         ``"spiking"`` (cogvsa's engine) or ``"nengo"``.
     silenced
         The share of the trace neurons that never fire.
+    metered
+        Whether to count spikes for `resources`, which needs the backend ``"spiking"``.
     """
 
     def __init__(
@@ -86,6 +90,7 @@ class SpikingTraces:
         *,
         threads: int | None = None,
         silenced: float = 0.0,
+        metered: bool = False,
     ) -> None:
         self._circuits: dict[int, _Circuit] = {}
         if backend not in SPIKING:
@@ -100,6 +105,7 @@ class SpikingTraces:
         check_count("The number of neurons for a trace", neurons)
         self.memory, self.backend, self.seed = memory, backend, seed
         self.per_trace, self.threads, self.silenced = neurons, threads, silenced
+        self.metered = metered
 
     @property
     def neurons(self) -> int:
@@ -125,6 +131,16 @@ class SpikingTraces:
             return circuit.run(cues)[0], circuit.spike_times()
         finally:
             circuit.simulator.close()
+
+    def resources(self) -> Resources:
+        """What the probes so far have needed, in a metered memory."""
+        meters = {cues: each.meter for cues, each in self._circuits.items() if each.meter}
+        parts = {
+            name + f" of {cues} cues" * (cues > 1): usage
+            for cues, meter in meters.items()
+            for name, usage in meter.usage(None).items()
+        }
+        return Resources(parts, round(sum(meter.seconds for meter in meters.values()), 3), None)
 
     def close(self) -> None:
         """Free the networks. Another probe would build the same ones again."""
@@ -180,6 +196,11 @@ class _Circuit:
             self._sum = nengo.Probe(
                 echo, synapse=nengo.LinearFilter([1], [1, 0]), sample_every=TICK
             )
+        parts = {
+            part: [each for each in self.network.ensembles if each.label == label]
+            for part, label in (("traces", "trace"), ("vetoes", "veto"), ("echo", "echo"))
+        }
+        self.meter = Meter(self.network, parts, {"echo": echo}) if owner.metered else None
         self.simulator: Any = (
             nengo.Simulator(self.network, DT, progress_bar=False)
             if owner.backend == "nengo"
@@ -213,7 +234,7 @@ class _Circuit:
         """One neuron for each trace."""
         size, seed = len(biases), derive_seed(self._seed, *name)
         layer = nengo.Ensemble(
-            size, 1, gain=np.ones(size), bias=biases, eval_points=[[0]], seed=seed
+            size, 1, gain=np.ones(size), bias=biases, eval_points=[[0]], seed=seed, label=name[0]
         )
         nengo.Connection(drive, layer.neurons, transform=gain, synapse=None)
         return layer.neurons
@@ -234,6 +255,8 @@ class _Circuit:
             simulator.reset(trials=len(cues))
             simulator.run_steps(steps, feed=dict(zip(self._cues, cues.swapaxes(0, 1), strict=True)))
             sums = simulator.data[self._sum]
+            if self.meter:
+                self.meter.take(simulator)
         return np.asarray(np.diff(sums, axis=1, prepend=0) / TICK)
 
     def spike_times(self) -> list[Array]:

@@ -13,6 +13,7 @@ import typer
 from cogvsa.cli.analogy import analogy, retrieve
 from cogvsa.cli.calc import calc
 from cogvsa.cli.experiments import list_, run
+from cogvsa.cli.export import export, resources
 from cogvsa.cli.fit import fit
 from cogvsa.cli.hanoi import hanoi
 from cogvsa.cli.raven import raven
@@ -36,6 +37,8 @@ app.command()(remember)
 app.command()(raven)
 app.command()(analogy)
 app.command()(retrieve)
+app.command()(export)
+app.command()(resources)
 
 
 def _print_version(asked: bool) -> None:

@@ -3,18 +3,32 @@
 from cogvsa.lab.analogy import Alignment, Retrieval, map_analogy, retrieve_analogs
 from cogvsa.lab.analogy_figure import plot_alignment
 from cogvsa.lab.catalogue import experiments, find_experiment, find_model, models
+from cogvsa.lab.ceilings import Ceiling
+from cogvsa.lab.columns import Column, seconds
+from cogvsa.lab.criteria import Criterion
 from cogvsa.lab.diagram import plot_model
-from cogvsa.lab.experiment import Baseline, Condition, Design, Experiment, Factor, Measure, Trial
+from cogvsa.lab.experiment import (
+    Baseline,
+    Condition,
+    Design,
+    Experiment,
+    Factor,
+    Mean,
+    Measure,
+    Trial,
+)
+from cogvsa.lab.exporting import export
 from cogvsa.lab.figures import main_figure, plot_measure
 from cogvsa.lab.fitting import Fit, fit
 from cogvsa.lab.folders import check_folder, save
 from cogvsa.lab.gui import open_gui
 from cogvsa.lab.hanoi import solve_hanoi
-from cogvsa.lab.human import read_human
+from cogvsa.lab.human import People, read_human, read_people
 from cogvsa.lab.loading import load
 from cogvsa.lab.raven import solve_matrices
 from cogvsa.lab.readers import Question, ReadingExperiment
 from cogvsa.lab.report import Section
+from cogvsa.lab.resource_report import resources
 from cogvsa.lab.result import Result
 from cogvsa.lab.running import run
 from cogvsa.lab.scoring import Agreement, Comparison
@@ -25,13 +39,18 @@ __all__ = [
     "Agreement",
     "Alignment",
     "Baseline",
+    "Ceiling",
+    "Column",
     "Comparison",
     "Condition",
+    "Criterion",
     "Design",
     "Experiment",
     "Factor",
     "Fit",
+    "Mean",
     "Measure",
+    "People",
     "Question",
     "ReadingExperiment",
     "Result",
@@ -40,6 +59,7 @@ __all__ = [
     "Trial",
     "check_folder",
     "experiments",
+    "export",
     "find_experiment",
     "find_model",
     "fit",
@@ -57,11 +77,14 @@ __all__ = [
     "plot_spikes",
     "plot_trial",
     "read_human",
+    "read_people",
     "remember",
+    "resources",
     "retrieve_analogs",
     "run",
     "save",
     "save_memory",
+    "seconds",
     "solve_hanoi",
     "solve_matrices",
 ]

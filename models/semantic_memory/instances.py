@@ -6,12 +6,14 @@ it is asked for: it is the echo of the traces that the word activates.
 
 import copy
 from collections.abc import Sequence
+from contextlib import closing
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
+from cogvsa.backends.resources.report import Resources
 from cogvsa.backends.traces import SPIKING, SpikingTraces
 from cogvsa.errors import MismatchError
 from cogvsa.language.space import Array
@@ -101,6 +103,13 @@ class InstanceMemory(SemanticMemory):
         cues = self._vectors([self.cues(probe)])
         strongest = np.argsort(-self.traces.activations(cues)[0], kind="stable")[:_WATCHED]
         return self._spikes.watch(cues, strongest.tolist())
+
+    def resources(self, probe: Probe, seed: int = 0) -> Resources:
+        if not (neurons := int(self._parameters.get("neurons", 0))):
+            return super().resources(probe)
+        with closing(SpikingTraces(self.traces, neurons, seed=seed, metered=True)) as spikes:
+            self._echo(spikes, [self.cues(probe)])
+            return spikes.resources()
 
     def resemblance(self, meaning: Array, among: Array, wanted: int) -> Array:
         """The other words' echoes are computed without neurons, and only for a shortlist."""

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from cogvsa.backends import BACKENDS
+from cogvsa.backends.resources.report import Resources
 from cogvsa.errors import InvalidValueError, MismatchError, UnknownNameError
 from cogvsa.language.space import Array
 from cogvsa.tasks.corpora.corpus import Corpus
@@ -77,6 +78,11 @@ class SemanticMemory(ABC):
     def watch(self, probe: Probe) -> tuple[Array, list[Array]] | None:
         """In neurons, a probe's meaning in each 5 ms and some of the spikes behind it."""
         return None
+
+    def resources(self, probe: Probe, seed: int = 0) -> Resources:
+        """The neurons, synapses and spikes that it takes to answer one probe."""
+        name = self.origin[0] if self.origin else type(self).__name__
+        raise MismatchError(f"{name} has no neurons to count. The model 'instances' has.")
 
     def learned(self) -> Array | None:
         """What training computed from the corpus, if it is costly enough to be saved."""

@@ -1,0 +1,1 @@
+"""Counts of neurons, synapses, spikes and synaptic operations, for any Nengo network."""
