@@ -16,6 +16,7 @@ from cogvsa.backends import Recording, Step
 from cogvsa.displayed import Displayed
 from cogvsa.errors import MismatchError, UnknownNameError
 from cogvsa.lab.columns import Column
+from cogvsa.lab.criteria import Criterion
 from cogvsa.tasks import Task, Theory
 
 if TYPE_CHECKING:
@@ -161,6 +162,10 @@ class Experiment(ABC, Displayed, Generic[TaskT]):
     norms: Mapping[str, str] | None = None
     #: Whether the study gives only an ordering, so that its own figures have blank means.
     ordinal: bool = False
+    #: How a published model did on these data, with its authors; None if there is no such figure.
+    published: str | None = None
+    #: What a full run must reach for the study to count as reproduced.
+    criteria: Sequence[Criterion] = ()
     #: The user's Python file that it was loaded from, if any.
     source: Path | None = None
 

@@ -126,7 +126,8 @@ class Theory(Displayed):
 
     def __post_init__(self) -> None:
         if not isinstance(self.builders, Mapping) or not all(
-            isinstance(kind, type | str) and callable(build) for kind, build in self.builders.items()
+            isinstance(kind, type | str) and callable(build)
+            for kind, build in self.builders.items()
         ):
             raise MismatchError(f"Give {self.name!r} builders such as {{SerialRecall: build}}.")
         names = [parameter.name for parameter in self.parameters]
@@ -223,7 +224,11 @@ class Theory(Displayed):
 
 
 def _extended(
-    build: Callable[..., Any], extend: Callable[..., object], task: Task, values: Parameters, seed: int
+    build: Callable[..., Any],
+    extend: Callable[..., object],
+    task: Task,
+    values: Parameters,
+    seed: int,
 ) -> Any:
     model = build(task, values, seed)
     extend(model, task, values)

@@ -9,8 +9,19 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from cogvsa.lab import Condition, Design, Experiment, Factor, Measure, Result, Section, Trial
-from cogvsa.lab.orderings import Claim, judge, ordering_sections, plot_levels
+from cogvsa.lab import (
+    Column,
+    Condition,
+    Criterion,
+    Design,
+    Experiment,
+    Factor,
+    Measure,
+    Result,
+    Section,
+    Trial,
+)
+from cogvsa.lab.orderings import IN_ORDER, Claim, judge, ordering_sections, plot_levels
 from cogvsa.seeds import derive_seed
 from cogvsa.tasks.episodes import CASTS, Analogy, Episode, EpisodeEncoder, retell, story, variant
 
@@ -56,8 +67,13 @@ class StorySet(Analogy):
 
 
 def p_correct(responses: pd.DataFrame, by: list[str]) -> pd.Series[float]:
-    """The share of right responses. No response is a wrong one."""
-    return responses.groupby(by)["correct"].mean()
+    """The share of right choices. No response is a wrong one."""
+    return responses[responses["condition"].isin(CHOICES)].groupby(by)["correct"].mean()
+
+
+def p_role(responses: pd.DataFrame, by: list[str]) -> pd.Series[float]:
+    """The share of a retelling's characters that are mapped by their role."""
+    return responses[responses["condition"].isin(RETELLINGS)].groupby(by)["correct"].mean()
 
 
 class BetterAnalogy(Experiment[StorySet]):
@@ -88,12 +104,18 @@ class BetterAnalogy(Experiment[StorySet]):
         Measure(
             "p_role",
             "Characters mapped by role",
-            p_correct,
+            p_role,
             bounds=(0, 1),
             fitted=False,
             authors="Gentner & Toupin (1986)",
         ),
     )
+    trial_columns = (
+        Column("answer", "text", measures=()),
+        Column("response", "text", blank=True, measures=()),
+        Column("correct", "flag", derive=[lambda answer, response: answer == response]),
+    )
+    criteria = (Criterion.within("p_correct", 0.06), IN_ORDER)
     quick = Design(subjects=12, trials=6)
     full = Design(subjects=54, trials=9)
     fitting = Design(subjects=16, trials=9, conditions=[{"condition": each} for each in CHOICES])

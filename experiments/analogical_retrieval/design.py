@@ -10,8 +10,19 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from cogvsa.lab import Condition, Design, Experiment, Factor, Measure, Result, Section, Trial
-from cogvsa.lab.orderings import Claim, judge, ordering_sections, plot_levels
+from cogvsa.lab import (
+    Column,
+    Condition,
+    Criterion,
+    Design,
+    Experiment,
+    Factor,
+    Measure,
+    Result,
+    Section,
+    Trial,
+)
+from cogvsa.lab.orderings import IN_ORDER, Claim, judge, ordering_sections, plot_levels
 from cogvsa.seeds import derive_seed
 from cogvsa.tasks.episodes import MATCH_TYPES, Analogy, Episode, EpisodeEncoder, story, variant
 
@@ -91,6 +102,22 @@ class Remindings(Experiment[Library]):
         Measure("p_reminded", "Reminded of the base", p_reminded, bounds=(0, 1)),
         Measure("soundness", "Soundness", soundness, fitted=False),
     )
+    trial_columns = (
+        Column("base", "text", measures=()),
+        Column("reminding", "text", blank=True, measures=()),
+        Column(
+            "reminded",
+            "flag",
+            derive=[lambda base, reminding: base == reminding],
+            measures=["p_reminded"],
+        ),
+        Column("soundness", blank=True, measures=["soundness"]),
+    )
+    published = (
+        "MAC/FAC (Forbus, Gentner & Law 1995) aims only at the order. With 18 stories in memory, "
+        "LS, SF and AN probes retrieve 1.0, 0.89 and 0.67 of the bases"
+    )
+    criteria = (Criterion.rmse("p_reminded", 0.06), IN_ORDER)
     quick = Design(subjects=24, trials=1)
     full = Design(subjects=80, trials=3)
     fitting = Design(subjects=6, trials=1)

@@ -8,7 +8,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from cogvsa.lab import Baseline, Condition, Design, Experiment, Factor, Measure, Trial
+from cogvsa.lab import (
+    Baseline,
+    Column,
+    Condition,
+    Criterion,
+    Design,
+    Experiment,
+    Factor,
+    Measure,
+    Trial,
+)
 from cogvsa.tasks.matrices import DIGIT_TYPES, Matrices, Problem, Response, digit_problem
 from cogvsa.tasks.matrices.digits import MIXES
 from cogvsa.tasks.matrices.problems import Digits
@@ -76,6 +86,8 @@ class DigitMatrices(Experiment[Matrices]):
         accuracy("generative", "Typed correctly", fitted=True),
         accuracy("choice", "Chosen correctly", fitted=False),
     )
+    trial_columns = tuple(Column(each.name, "flag", measures=[each.name]) for each in measures)
+    criteria = (Criterion.rmse("generative", 0.12), Criterion.r("generative", 0.85))
     quick = Design(subjects=4, trials=6)
     full = Design(subjects=20, trials=10)
     fitting = Design(2, 4, [{"problem_type": kind} for kind in STUDIED[::2]])

@@ -6,7 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
-from cogvsa.lab import Condition, Design, Experiment, Result, Section, Trial
+from cogvsa.lab import (
+    Column,
+    Condition,
+    Criterion,
+    Design,
+    Experiment,
+    Result,
+    Section,
+    Trial,
+    seconds,
+)
 from cogvsa.tasks import Hanoi
 from cogvsa.tasks.towers import fewest_moves
 
@@ -45,6 +55,18 @@ class MoveTimes(Experiment[Hanoi]):
     human = Path(__file__).with_name("human.csv")
     task_type = Hanoi
     measures = MEASURES
+    trial_columns = (
+        Column("move", "whole", (1, 10_000), blank=True, key=True),
+        *seconds("latency", longest=600),
+        # People go on until the problem is solved, so the number of their moves tells.
+        Column(
+            "optimal",
+            "flag",
+            derive=[lambda move, trial: move.groupby(trial).transform("max") == MOVES],
+        ),
+    )
+    published = "Stewart & Eliasmith (2011), in spikes: r 0.92, RMSE 0.87 s, from their plot"
+    criteria = (Criterion.rmse("latency", 0.6), Criterion.r("latency", 0.95))
     quick = Design(subjects=4, trials=2)
     full = Design(subjects=20, trials=4)
     fitting = Design(subjects=1, trials=1)

@@ -13,8 +13,10 @@ from matplotlib.figure import Figure
 
 from cogvsa.lab import (
     Condition,
+    Criterion,
     Design,
     Factor,
+    Mean,
     Measure,
     Question,
     ReadingExperiment,
@@ -53,10 +55,17 @@ class HomonymPriming(ReadingExperiment):
         Measure(
             "similarity",
             "Cosine of the target with what its primes bring back",
-            lambda responses, by: responses.groupby(by)["similarity"].mean(),
+            Mean("similarity"),
             baselines=(),
             fitted=False,
             rescaled=True,
+        ),
+    )
+    criteria = (
+        Criterion(
+            "share of subjects in order for each sense",
+            lambda result: result.findings["ordering"]["ordered"][: len(priming.SENSES)].min(),
+            least=0.5,
         ),
     )
     quick = fitting = Design(subjects=4, trials=4)

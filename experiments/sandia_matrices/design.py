@@ -11,7 +11,17 @@ import numpy as np
 import pandas as pd
 
 from cogvsa.errors import UnknownNameError
-from cogvsa.lab import Baseline, Condition, Design, Experiment, Factor, Measure, Trial
+from cogvsa.lab import (
+    Baseline,
+    Column,
+    Condition,
+    Criterion,
+    Design,
+    Experiment,
+    Factor,
+    Measure,
+    Trial,
+)
 from cogvsa.tasks.matrices import Matrices, sandia_problem
 
 LOGIC = {"X": "OR", "Y": "AND", "Z": "XOR"}
@@ -89,6 +99,12 @@ class SandiaMatrices(Experiment[Matrices]):
             baselines=(Baseline("the category means", category_means),),
         ),
     )
+    trial_columns = (
+        Column("answer", "text", measures=()),
+        Column("chosen", "text", blank=True, measures=()),
+        Column("correct", "flag", derive=[lambda answer, chosen: answer == chosen]),
+    )
+    criteria = (Criterion.r("accuracy", 0.8),)
     quick = Design(subjects=4, trials=6)
     full = Design(subjects=20, trials=10)
     fitting = Design(

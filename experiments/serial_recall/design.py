@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from cogvsa.lab import Condition, Design, Experiment, Factor, Trial
+from cogvsa.lab import Condition, Criterion, Design, Experiment, Factor, Trial
+from cogvsa.lab.list_columns import SERIAL_RECALL
 from cogvsa.tasks import SerialRecall
 
 from .measures import MEASURES
@@ -53,6 +54,8 @@ class ListLength(Experiment[SerialRecall]):
         ),
     )
     measures = MEASURES
+    trial_columns = SERIAL_RECALL
+    criteria = (Criterion.rmse("spc", 0.07), Criterion.r("spc", 0.96))
     quick = Design(subjects=8, trials=8, conditions=lengths(4, 7, 10))
     full = Design(subjects=40, trials=8, conditions=lengths(*LENGTHS))
     fitting = Design(subjects=4, trials=4, conditions=lengths(2, 4, 6, 8, 10))

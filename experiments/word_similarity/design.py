@@ -11,7 +11,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from cogvsa.lab import (
+    Column,
     Condition,
+    Criterion,
     Design,
     Factor,
     Measure,
@@ -58,6 +60,10 @@ class WordSimilarity(ReadingExperiment):
             fitted=False,
             rescaled=True,
         ),
+    )
+    trial_columns = (Column("similarity", blank=True, aliases=("rating", "score")),)
+    criteria = (
+        Criterion("Spearman's rho", lambda run: run.findings["rank_correlations"]["rho"][0], 0.7),
     )
     quick = fitting = Design(subjects=1, trials=1)
     full = Design(subjects=5, trials=1)

@@ -58,10 +58,10 @@ def test_a_misspelt_experiment_gets_a_suggestion():
     ("old", "new", "message"),
     [
         ("theory = ", "model = ", "defines no model"),
-        ("def build", "df build", r"SyntaxError.*line 7"),
+        ("def build", "df build", "mine.py, line 7: SyntaxError"),
         ('parameters["noise"]', 'parameters["nose"]', r"mine.py, line 13: KeyError: 'nose'"),
         ("    return model\n", "", "returned NoneType"),
-        ('"response"', '"answer"', "needs a part named 'response'"),
+        ('"response"', '"answer"', "line 7: SerialRecall needs a part named 'response'"),
         ("task.slots", "task.slots[:5]", "'slot' lacks 10 of the symbols"),
     ],
 )

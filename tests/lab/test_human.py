@@ -73,11 +73,14 @@ def test_an_impossible_row_is_named_with_its_line(read, row, message):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (CLEAN.replace("list_length", "size"), "no column 'list_length'. Its header"),
+        (
+            CLEAN.replace("list_length", "size"),
+            "no column 'list_length'. Its header has: size, measure",
+        ),
         (CLEAN.replace(",n\n", ",Mean\n"), "two columns named 'mean'"),
         (HEADER, "no means"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
-        (CLEAN * 20_000, "larger than 1 MB"),
+        (CLEAN * 40_000, "more than 100,000 means"),
     ],
     ids=["column missing", "column twice", "empty", "encoding", "size"],
 )

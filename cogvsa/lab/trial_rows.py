@@ -1,0 +1,169 @@
+"""Reads people's trials into the rows that a model's trials give, for one scorer of both."""
+
+from __future__ import annotations
+
+import inspect
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cogvsa.errors import InvalidValueError
+from cogvsa.lab.columns import BLANKS, Column, as_number, could_be_thousands, needs
+from cogvsa.lab.experiment import Experiment, Mean
+from cogvsa.lab.naming import lacking, match, values
+from cogvsa.lab.tables import Cells, Table, fold
+
+SUBJECT = Column(
+    "subject", "text", aliases=("participant", "subj", "subject_id", "participant_id", "subject_nr")
+)
+TRIAL = Column("trial", "text", aliases=("trial_number", "trial_index", "trial_no"))
+
+
+def trial_columns(experiment: Experiment[Any]) -> list[Column]:
+    """The columns that the experiment declares, and those that its design and measures imply."""
+    columns = {"subject": SUBJECT, "trial": TRIAL}
+    scorers = [(each, inspect.unwrap(each.score)) for each in experiment.measures]
+    averaged = [(each, scorer) for each, scorer in scorers if isinstance(scorer, Mean)]
+    for measure, mean in averaged:
+        for name, bounds in ((mean.column, measure.bounds), (mean.x, (-math.inf, math.inf))):
+            users = [each.name for each, other in averaged if name in (other.column, other.x)]
+            if name is not None:
+                columns[name] = Column(name, bounds=bounds, blank=name != mean.x, measures=users)
+    columns |= {factor.name: factor.column for factor in experiment.factors}
+    for column in experiment.trial_columns:
+        if column.name in experiment.columns:
+            # The factor says what is possible. The declaration adds other ways to come by it.
+            ways = {name: getattr(column, name) for name in ("derive", "checks", "aliases")}
+            column = replace(columns[column.name], **ways)
+        columns[column.name] = column
+    return list(columns.values())
+
+
+def read_trials(
+    experiment: Experiment[Any], table: Table, renamed: Mapping[str, str]
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The rows, and for each measure that cannot be scored the column that it lacks.
+
+    In the rows, ``trial`` is a number that no two trials share.
+    """
+    columns = trial_columns(experiment)
+    if not experiment.trial_columns:
+        columns += _undeclared(table, columns, renamed)
+    rows = _Rows(table, columns, match(table, columns, renamed))
+    rows.require("subject")
+    if not len(table.lines):
+        raise InvalidValueError(f"{table.path} has no trials below its header. Add their rows.")
+    keys = [column.name for column in columns if column.key]
+    counted = rows.read.get(keys[0]) if len(keys) == 1 and "trial" not in rows.read else None
+    if counted is not None and pd.api.types.is_numeric_dtype(counted):
+        # Rows that count up, as positions in a list do, begin a trial whenever they start again.
+        rows.read["trial"] = (~(counted.diff() > 0)).cumsum()
+    if keys:
+        rows.require("trial")
+    labels = rows.read.get("trial", pd.Series(range(len(table.lines))))
+    # People's files often number the trials afresh in each condition.
+    owners = [rows.read[name] for name in ("subject", *experiment.columns) if name in rows.read]
+    rows.read["trial"] = labels.groupby([*owners, labels]).ngroup() + 1
+    if keys and all(map(rows.obtain, keys)):
+        _check_distinct(table, rows.read, keys)
+
+    left_out: dict[str, str] = {}
+    for column in columns:
+        if column.measures is None:
+            rows.require(column.name)
+        elif not rows.obtain(column.name):
+            left_out = dict.fromkeys(column.measures, column.name) | left_out
+    if all(measure.name in left_out for measure in experiment.measures):
+        rows.require(left_out[experiment.measures[0].name])
+    for column in columns:
+        for fault, formula in column.checks.items():
+            if all(name in rows.read for name in needs(formula)):
+                wrong = np.asarray(formula(*(rows.read[name] for name in needs(formula))))
+                if wrong.any():
+                    raise table.fault(int(wrong.argmax()), fault)
+    return pd.DataFrame(rows.read), left_out
+
+
+class _Rows:
+    """The columns that a file gives, and those that have been derived from them so far."""
+
+    def __init__(self, table: Table, columns: Sequence[Column], given: Mapping[str, Cells]) -> None:
+        self._table, self._columns = table, {column.name: column for column in columns}
+        self.read: dict[str, pd.Series[Any]] = {}
+        spellings: dict[str, str] = {}
+        for name, column in self._columns.items():
+            if name in given:
+                if column.numeric:
+                    _check_commas(table, name, given[name])
+                # Subjects a and A may be two people.
+                shared = None if name == "subject" else spellings
+                self.read[name] = values(table, column, given[name], shared)
+
+    def obtain(self, name: str, after: Sequence[str] = ()) -> bool:
+        """Whether a column is at hand, after deriving it if need be."""
+        if name in self.read or name in after or name not in self._columns:
+            return name in self.read
+        column = self._columns[name]
+        for formula in column.derive:
+            if all(self.obtain(each, (*after, name)) for each in needs(formula)):
+                derived = formula(*(self.read[each] for each in needs(formula)))
+                # As text again, so that a derived value meets the same checks as a given one.
+                codes, distinct = pd.factorize(
+                    pd.Series(derived, range(len(self._table.lines))), use_na_sentinel=False
+                )
+                texts = ["" if pd.isna(each) else str(each) for each in distinct]
+                self.read[name] = values(self._table, column, Cells(codes, texts))
+                return True
+        return False
+
+    def require(self, name: str) -> None:
+        if not self.obtain(name):
+            ways = [" and ".join(needs(each)) for each in self._columns[name].derive]
+            raise lacking(self._table, name, f" (nor {', or '.join(ways)})" if ways else "")
+
+
+def _undeclared(
+    table: Table, columns: Sequence[Column], renamed: Mapping[str, str]
+) -> list[Column]:
+    """The other columns, for scorers that have not said what they read: numbers, or else text."""
+    known = {fold(column.name) for column in columns}
+    others = []
+    for name, theirs in ({each: each for each in table.header if each} | dict(renamed)).items():
+        if fold(name) not in known:
+            cells = table.find(theirs)
+            filled = (
+                [text for text in cells.texts if text.casefold() not in BLANKS] if cells else []
+            )
+            numeric = cells is not None and not any(math.isnan(as_number(each)) for each in filled)
+            others.append(Column(name, "number" if numeric else "text", blank=True, measures=()))
+    return others
+
+
+def _check_commas(table: Table, name: str, cells: Cells) -> None:
+    """Refuse 1,250 unless the file shows that its commas are decimal marks."""
+    commas = [text for text in cells.texts if "," in text]
+    if commas and table.separator != ";" and all(map(could_be_thousands, commas)):
+        row = int(np.argmax(cells.codes == cells.texts.index(commas[0])))
+        raise table.fault(
+            row,
+            f"{name} is {commas[0]!r}, where the comma may mark thousands or decimals. "
+            "Write it with a decimal point, and without a thousands separator.",
+        )
+
+
+def _check_distinct(table: Table, read: Mapping[str, pd.Series[Any]], keys: Sequence[str]) -> None:
+    rows = pd.DataFrame({name: read[name] for name in ("trial", *keys)}).dropna()
+    twice = rows.duplicated()
+    if twice.any():
+        row = int(twice.idxmax())
+        first = int((rows == rows.loc[row]).all(axis=1).idxmax())
+        raise table.fault(
+            row,
+            f"{table.place(first)} has the same subject, trial and {' and '.join(keys)}. If the "
+            "numbers start again in each group or block, join its column to them, as in "
+            "--column subject=GROUP+SUBJECT or --column trial=BLOCK+TRIAL.",
+        )
