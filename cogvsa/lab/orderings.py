@@ -11,6 +11,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from cogvsa.canvas import Canvas
+from cogvsa.lab.criteria import Criterion
 from cogvsa.lab.report import Section
 from cogvsa.lab.result import Result, shown
 from cogvsa.lab.style import FITTED, INK, MUTED, PREDICTED, WIDTH
@@ -44,6 +45,12 @@ def judge(result: Result, claims: Sequence[Claim]) -> dict[str, pd.DataFrame]:
                 }
             )
     return {"orderings": pd.DataFrame(rows)} if rows else {}
+
+
+#: That every claim holds, in an experiment whose findings are those of `judge`.
+IN_ORDER = Criterion(
+    "orderings that fail", lambda result: sum(~result.findings["orderings"]["holds"]), most=0
+)
 
 
 def ordering_sections(result: Result) -> list[Section]:
