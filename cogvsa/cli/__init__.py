@@ -17,7 +17,9 @@ from cogvsa.cli.export import export, resources
 from cogvsa.cli.fit import fit
 from cogvsa.cli.hanoi import hanoi
 from cogvsa.cli.raven import raven
+from cogvsa.cli.reproduce import reproduce, rerun
 from cogvsa.cli.semantics import neighbours, remember
+from cogvsa.cli.starters import new
 from cogvsa.errors import CogvsaError
 
 app = typer.Typer(
@@ -30,6 +32,9 @@ app = typer.Typer(
 app.command("list")(list_)
 app.command()(run)
 app.command()(fit)
+app.command()(reproduce)
+app.command()(rerun)
+app.add_typer(new, name="new")
 app.command()(calc)
 app.command()(hanoi)
 app.command()(neighbours)

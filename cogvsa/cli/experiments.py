@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cogvsa.cli import options
+from cogvsa.cli.data import Columns, Human, parse_columns
 from cogvsa.errors import InvalidValueError
 
 if TYPE_CHECKING:
@@ -48,12 +49,8 @@ def list_(as_json: options.Json = False) -> None:
 def run(
     experiment: options.ExperimentName,
     full: options.Full = False,
-    subjects: Annotated[
-        int | None, typer.Option(metavar="N", help="Simulated subjects, each its own build.")
-    ] = None,
-    trials: Annotated[
-        int | None, typer.Option(metavar="N", help="Trials for a subject in each condition.")
-    ] = None,
+    subjects: options.Subjects = None,
+    trials: options.Trials = None,
     settings: options.Settings = None,
     lesion: Annotated[
         list[str] | None,
@@ -64,10 +61,8 @@ def run(
     retrain: Annotated[
         bool, typer.Option("--retrain", help="Solve the weights again after a lesion.")
     ] = False,
-    human: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Your own figures; their conditions are simulated."),
-    ] = None,
+    human: Human = None,
+    column: Columns = None,
     corpus: options.Corpus = None,
     model: options.ModelName = None,
     out: options.Out = None,
@@ -98,6 +93,7 @@ def run(
             parameters=parameters,
             lesions={part: Lesion(share, retrain) for part, share in shares.items()},
             human=human,
+            columns=parse_columns(column),
             corpus=corpus,
             backend=backend,
             seed=seed,
@@ -107,10 +103,11 @@ def run(
             resume=resume,
             progress=progress,
         )
-    _show(result, as_json)
+    show_result(result, as_json)
 
 
-def _show(result: "Result", as_json: bool) -> None:
+def show_result(result: "Result", as_json: bool) -> None:
+    """Print a run's agreement with people, and where its files are."""
     from cogvsa.cli import terminal
 
     if as_json:

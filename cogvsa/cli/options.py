@@ -42,6 +42,12 @@ Cluster = Annotated[
 Resume = Annotated[
     bool, typer.Option("--resume", help="Go on from the work that the results' folder holds.")
 ]
+Subjects = Annotated[
+    int | None, typer.Option(metavar="N", help="Simulated subjects, each its own build.")
+]
+Trials = Annotated[
+    int | None, typer.Option(metavar="N", help="Trials for a subject in each condition.")
+]
 Full = Annotated[bool, typer.Option("--full", help="Run the whole design instead of a quick look.")]
 
 

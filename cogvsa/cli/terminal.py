@@ -18,7 +18,7 @@ from rich.progress import (
 )
 from rich.table import Column, Table
 
-from cogvsa.lab import Experiment, Fit, Result
+from cogvsa.lab import Experiment, Fit, Reproduction, Result
 from cogvsa.lab.result import shown
 from cogvsa.tasks import Theory
 
@@ -136,6 +136,20 @@ def print_fit(found: Fit, experiment: str, model: str | None, held: Mapping[str,
     for name, value in {**held, **found.parameters}.items():
         command += ["--set", f"{name}={value:.12g}"]
     print(f"To test these parameters in spikes:\n\n  {shlex.join(command)}")
+
+
+def print_reproduction(found: Reproduction) -> None:
+    """Print each experiment's headline figures, and then the misses."""
+    numbers = (Column(name, justify="right") for name in ("r", "RMSE", "Noise", "Baseline"))
+    table = _table(Column("Experiment", no_wrap=True), *numbers, "Criteria")
+    for row in (entry.row() for entry in found.entries):
+        figures = (row.get(name) for name in ("r", "rmse", "noise_rmse", "baseline_rmse"))
+        table.add_row(row["experiment"], *map(shown, figures), row["outcome"])
+    _console().print(table)
+    print(f"\n{found.tally} {found.method}")
+    for entry in found.entries:
+        for miss in entry.misses:
+            print(f"{entry.experiment.name}: {miss}")
 
 
 def _console(stderr: bool = False) -> Console:

@@ -5,6 +5,7 @@ from cogvsa.lab.analogy_figure import plot_alignment
 from cogvsa.lab.catalogue import experiments, find_experiment, find_model, models
 from cogvsa.lab.ceilings import Ceiling
 from cogvsa.lab.columns import Column, seconds
+from cogvsa.lab.comparing import ModelComparison, compare_models
 from cogvsa.lab.criteria import Criterion
 from cogvsa.lab.diagram import plot_model
 from cogvsa.lab.experiment import (
@@ -18,7 +19,8 @@ from cogvsa.lab.experiment import (
     Trial,
 )
 from cogvsa.lab.exporting import export
-from cogvsa.lab.figures import main_figure, plot_measure
+from cogvsa.lab.facts import recognise
+from cogvsa.lab.figures import main_figure, plot_curves, plot_measure, plot_models
 from cogvsa.lab.fitting import Fit, fit
 from cogvsa.lab.folders import check_folder, save
 from cogvsa.lab.gui import open_gui
@@ -27,12 +29,16 @@ from cogvsa.lab.human import People, read_human, read_people
 from cogvsa.lab.loading import load
 from cogvsa.lab.raven import solve_matrices
 from cogvsa.lab.readers import Question, ReadingExperiment
+from cogvsa.lab.repeating import rerun
 from cogvsa.lab.report import Section
+from cogvsa.lab.reproducing import collect, reproduce
+from cogvsa.lab.reproduction import Reproduction
 from cogvsa.lab.resource_report import resources
 from cogvsa.lab.result import Result
 from cogvsa.lab.running import run
 from cogvsa.lab.scoring import Agreement, Comparison
 from cogvsa.lab.semantics import load_memory, remember, save_memory
+from cogvsa.lab.starters import new_experiment, new_model
 from cogvsa.lab.timeline import plot_rules, plot_similarity, plot_spikes, plot_trial
 
 __all__ = [
@@ -50,14 +56,18 @@ __all__ = [
     "Fit",
     "Mean",
     "Measure",
+    "ModelComparison",
     "People",
     "Question",
     "ReadingExperiment",
+    "Reproduction",
     "Result",
     "Retrieval",
     "Section",
     "Trial",
     "check_folder",
+    "collect",
+    "compare_models",
     "experiments",
     "export",
     "find_experiment",
@@ -68,17 +78,24 @@ __all__ = [
     "main_figure",
     "map_analogy",
     "models",
+    "new_experiment",
+    "new_model",
     "open_gui",
     "plot_alignment",
+    "plot_curves",
     "plot_measure",
     "plot_model",
+    "plot_models",
     "plot_rules",
     "plot_similarity",
     "plot_spikes",
     "plot_trial",
     "read_human",
     "read_people",
+    "recognise",
     "remember",
+    "reproduce",
+    "rerun",
     "resources",
     "retrieve_analogs",
     "run",

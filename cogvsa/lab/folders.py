@@ -84,7 +84,7 @@ def is_finished(folder: Path) -> bool:
 
 def free_folder(wanted: Path) -> Path:
     """The first of `wanted`, ``wanted-2``, ``wanted-3`` and so on that holds no results."""
-    return next(path for path in _numbered(wanted) if not _held(path))
+    return next(path for path in numbered(wanted) if not _held(path))
 
 
 def choose_folder(planned: Plan, folder: str | os.PathLike[str] | None, resume: bool) -> Path:
@@ -113,7 +113,7 @@ def choose_folder(planned: Plan, folder: str | os.PathLike[str] | None, resume: 
 def _to_resume(usual: Path, settings: Settings) -> Path:
     """The latest folder with these settings; or else one to refuse, or the first free one."""
     free = free_folder(usual)
-    used = [*itertools.takewhile(free.__ne__, _numbered(usual))][::-1]
+    used = [*itertools.takewhile(free.__ne__, numbered(usual))][::-1]
     begun = [path for path in used if UNFINISHED in _held(path)]
     for path in (*begun, *used):
         stored = _settings_in(path) or {}
@@ -145,7 +145,8 @@ def _held(path: Path) -> list[str]:
     return [name for name in (*FILES, COPIES, UNFINISHED) if os.path.lexists(path / name)]
 
 
-def _numbered(wanted: Path) -> Iterator[Path]:
+def numbered(wanted: Path) -> Iterator[Path]:
+    """`wanted`, then ``wanted-2``, ``wanted-3`` and so on."""
     yield wanted
     base = wanted if wanted.name not in ("", "..") else wanted.resolve()
     for number in itertools.count(2):

@@ -14,6 +14,7 @@ import pandas as pd
 from cogvsa.compiler import Lesion
 from cogvsa.errors import CogvsaError, InvalidValueError, MismatchError
 from cogvsa.lab.catalogue import experiments, find_experiment, models
+from cogvsa.lab.ceilings import Ceiling
 from cogvsa.lab.experiment import Experiment, Factor, Measure
 from cogvsa.lab.files import read_document
 from cogvsa.lab.pieces import UNFINISHED, UnfinishedError
@@ -28,10 +29,11 @@ class _Saved(Result):
     """A result whose figures are those that were written, whatever the code would give today."""
 
     document: Mapping[str, Any] = field(default_factory=dict)
+    agreement: dict[str, Comparison] = field(default_factory=dict)
 
     @cached_property
     def measures(self) -> dict[str, Comparison]:
-        return {name: _comparison(each) for name, each in self.document["measures"].items()}
+        return self.agreement
 
     @cached_property
     def findings(self) -> Mapping[str, pd.DataFrame]:
@@ -114,7 +116,8 @@ def _read(
         parameters = [Parameter(**each) for each in record["parameters"]]
     else:
         fitted, parameters = _fitted(summary, document, experiment), _parameters(document)
-    saved = _Saved(
+    measures = {name: _comparison(each) for name, each in document["measures"].items()}
+    return _Saved(
         experiment=experiment,
         model=document["model"],
         backend=document["backend"],
@@ -129,12 +132,11 @@ def _read(
         trials=_table(folder / "trials.csv", record["text_columns"] if record else text),
         summary=summary.assign(fitted=fitted),
         example=None,
+        ceilings={name: each.ceiling for name, each in measures.items() if each.ceiling},
         folder=folder,
         document=document,
+        agreement=measures,
     )
-    # A damaged table of measures is to be refused here, and not at its first use.
-    next(iter(saved.measures.values()), None)
-    return saved
 
 
 def _table(path: Path, text: Sequence[str]) -> pd.DataFrame:
@@ -151,7 +153,8 @@ def _table(path: Path, text: Sequence[str]) -> pd.DataFrame:
 
 def _comparison(figures: Mapping[str, Any]) -> Comparison:
     parts = {role: figures[role] and Agreement(**figures[role]) for role in ("fitted", "predicted")}
-    return Comparison(**{**figures, **parts})
+    ceiling = figures.get("ceiling")
+    return Comparison(**{**figures, **parts, "ceiling": ceiling and Ceiling(**ceiling)})
 
 
 def _fitted(

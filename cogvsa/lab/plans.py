@@ -6,7 +6,7 @@ import os
 import warnings
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ from cogvsa.lab.catalogue import find_experiment, find_model
 from cogvsa.lab.example import Example
 from cogvsa.lab.experiment import Condition, Design, Experiment
 from cogvsa.lab.fingerprints import fingerprint, used_by
-from cogvsa.lab.human import read_human
+from cogvsa.lab.human import People, read_people
 from cogvsa.lab.pieces import Settings
 from cogvsa.lab.result import Result
 from cogvsa.lab.scoring import summarise
@@ -39,10 +39,12 @@ class Plan:
     subjects: int
     seed: int
     full: bool
-    #: The human figures to compare with, and those of the experiment's own that a fit may see.
-    figures: pd.DataFrame
-    fitted: pd.DataFrame
+    #: Whom the model is compared with, in the conditions that are simulated.
+    people: People
+    #: All of the experiment's own figures.
+    own: pd.DataFrame
     human_file: Path | None
+    columns: Mapping[str, str]
     #: The corpus, as it was given.
     corpus: Source | None
     #: For "model" and "experiment", the user's files as they were when the plan was made.
@@ -74,9 +76,12 @@ class Plan:
             "conditions": list(cohort.conditions),
             "parameters": dict(cohort.parameters),
             "lesions": {name: each._asdict() for name, each in self._lesions.items()},
-            "the human figures": fingerprint(self.figures),
+            "the human figures": fingerprint(self.people.figures),
+            "the people's trials": None
+            if self.people.scores is None
+            else fingerprint(self.people.scores),
             "the model's code": fingerprint(
-                _builders(cohort.theory, experiment), self.sources.get("model")
+                cohort.theory.builder(experiment.task_type), self.sources.get("model")
             ),
             "the experiment's code or materials": fingerprint(
                 used_by(experiment, "task", "trial"), measures, self.sources.get("experiment")
@@ -95,7 +100,8 @@ class Plan:
             )
             warnings.warn(message, SaturationWarning, stacklevel=3)
         responses = pd.concat([session.responses for session in sessions], ignore_index=True)
-        summary = summarise(cohort.experiment, responses, self.figures)
+        summary = summarise(cohort.experiment, responses, self.people.figures)
+        fitted = among(summary, fitting_points(cohort.experiment, self.own))
         free = any(each.free for each in self.parameters.values())
         return Result(
             experiment=cohort.experiment,
@@ -110,8 +116,9 @@ class Plan:
             lesions=self._lesions,
             human_file=self.human_file,
             trials=responses,
-            summary=summary.assign(fitted=among(summary, self.fitted) & free),
+            summary=summary.assign(fitted=fitted & free),
             example=example,
+            ceilings=self.people.ceilings,
             plan=self,
         )
 
@@ -130,6 +137,7 @@ def plan(
     parameters: Parameters | None = None,
     lesions: Lesions | None = None,
     human: str | os.PathLike[str] | None = None,
+    columns: Mapping[str, str] | None = None,
     corpus: Source | None = None,
     backend: str = "spiking",
     seed: int = 0,
@@ -139,20 +147,20 @@ def plan(
     theory = find_model(model, experiment)
     settings = theory.settings(experiment.name, parameters)
     design = experiment.full if full else experiment.quick
-    own = read_human(experiment)
-    planned = own[experiment.within(own, design.conditions)]
-    figures = planned if human is None else read_human(experiment, human)
-    conditions = experiment.conditions_of(figures)
+    own = read_people(experiment, columns=columns if human is None else None)
+    planned = _in_design(experiment, own, design)
+    people = planned if human is None else read_people(experiment, human, columns)
+    conditions = experiment.conditions_of(people.figures)
     if trials is None:
-        usual = experiment.conditions_of(planned)
+        usual = experiment.conditions_of(planned.figures)
         trials = design.trials if full else _affordable(experiment, design, usual, conditions)
     subjects = design.subjects if subjects is None else subjects
     at_least_one(subjects=subjects, trials=trials)
 
     values = {name: each.value for name, each in settings.items()}
     files = {
-        "model": getattr(theory, "source", None),
-        "experiment": getattr(experiment, "source", None),
+        "model": theory.source,
+        "experiment": experiment.source,
     }
     experiment = experiment.with_corpus(corpus)
     kind = experiment.cohort or Cohort
@@ -162,11 +170,14 @@ def plan(
         subjects=subjects,
         seed=seed,
         full=full,
-        figures=figures,
-        fitted=fitting_points(experiment, own),
+        people=people,
+        own=own.figures,
+        columns=dict(columns or {}),
         human_file=None if human is None else Path(human),
         corpus=corpus,
-        sources={role: source_files(file) for role, file in files.items() if file},
+        sources={
+            role: source_files(file, experiment.human) for role, file in files.items() if file
+        },
     )
     made.cohort.check(made.subject_seed(1))
     return made
@@ -184,6 +195,14 @@ def among(summary: pd.DataFrame, points: pd.DataFrame) -> pd.Series[bool]:
     return summary.merge(points, how="left", indicator=True)["_merge"] == "both"
 
 
+def _in_design(experiment: Experiment[Any], people: People, design: Design) -> People:
+    def part(table: pd.DataFrame) -> pd.DataFrame:
+        return table[experiment.within(table, design.conditions)]
+
+    scores = None if people.scores is None else part(people.scores)
+    return replace(people, figures=part(people.figures), scores=scores)
+
+
 def _affordable(
     experiment: Experiment[Any],
     design: Design,
@@ -193,13 +212,3 @@ def _affordable(
     """Trials in each condition that keep a plain run quick when there are more conditions."""
     share = sum(map(experiment.cost, usual)) / sum(map(experiment.cost, wanted))
     return max(1, round(design.trials * min(1.0, share)))
-
-
-def _builders(theory: Theory, experiment: Experiment[Any]) -> list[object]:
-    """Those that may serve this experiment. What the theory does in other tasks is no matter."""
-    task = experiment.task_type
-    return [
-        build
-        for kind, build in theory.builders.items()
-        if not isinstance(kind, type) or issubclass(task, kind) or issubclass(kind, task)
-    ]

@@ -120,6 +120,7 @@ class ReadingExperiment(Experiment[Reading]):
                     subjects=result.subjects,
                     trials=result.trials_per_condition,
                     human=result.human_file,
+                    columns=result.plan.columns if result.plan else None,
                     backend="ideal",
                     seed=result.seed,
                     example=False,

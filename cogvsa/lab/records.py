@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from cogvsa.lab.files import json_bytes, read_document
-from cogvsa.lab.fingerprints import fingerprint, versions
+from cogvsa.lab.fingerprints import versions
 from cogvsa.lab.result import Result
 from cogvsa.tasks.corpora import GLOSSES, WORDNET
 
@@ -17,6 +17,8 @@ FORMAT = 1
 RECORD = "run.json"
 #: The folder of the copies of a user's own files.
 COPIES = "run-inputs"
+#: The human figures of a user's own experiment.
+OWN_FIGURES = f"{COPIES}/figures.csv"
 
 
 def read_record(folder: Path) -> dict[str, Any] | None:
@@ -31,18 +33,20 @@ def record_files(result: Result, folder: Path) -> dict[str, bytes]:
     inputs: dict[str, Any] = {}
     if plan is not None:
         for role, source in (
-            ("model", getattr(plan.cohort.theory, "source", None)),
-            ("experiment", getattr(experiment, "source", None)),
+            ("model", plan.cohort.theory.source),
+            ("experiment", experiment.source),
         ):
             if source is not None:
                 held = plan.sources[role]
                 files |= {f"{COPIES}/{role}/{name}": content for name, content in held.items()}
-                inputs[role] = _input(source, folder, source.name, fingerprint(held))
+                inputs[role] = _input(source, folder, source.name)
+        # Of people, only the means are kept: their trials may not be for passing on with results.
+        if experiment.source and experiment.human:
+            files[OWN_FIGURES] = plan.own.to_csv(index=False).encode()
         if (human := plan.human_file) is not None:
-            # Only the means are kept: trials are often not to be passed on with the results.
             name = human.with_suffix(".csv").name
-            files[f"{COPIES}/human/{name}"] = plan.figures.to_csv(index=False).encode()
-            inputs["human"] = _input(human, folder, name, plan.settings["the human figures"])
+            files[f"{COPIES}/human/{name}"] = plan.people.figures.to_csv(index=False).encode()
+            inputs["human"] = _input(human, folder, name)
         if isinstance(plan.corpus, str | os.PathLike):
             named = plan.corpus in (WORDNET, GLOSSES)
             inputs["corpus"] = {"name": plan.corpus} if named else _input(plan.corpus, folder)
@@ -50,6 +54,7 @@ def record_files(result: Result, folder: Path) -> dict[str, bytes]:
         "format": FORMAT,
         "settings": plan and plan.settings,
         "full": plan and plan.full,
+        "columns": plan and plan.columns,
         "inputs": inputs,
         "versions": versions(),
         "study": {
@@ -66,12 +71,12 @@ def record_files(result: Result, folder: Path) -> dict[str, bytes]:
 
 
 def _input(
-    path: str | os.PathLike[str], folder: Path, copy: str | None = None, digest: str | None = None
+    path: str | os.PathLike[str], folder: Path, copy: str | None = None
 ) -> dict[str, str | None]:
     """The path is from the folder: it survives a move of the project, and names no home folder."""
     whole, start = Path(path).resolve(), folder.resolve()
     place = os.path.relpath(whole, start) if whole.anchor == start.anchor else whole
-    return {"path": Path(place).as_posix(), "copy": copy, "digest": digest}
+    return {"path": Path(place).as_posix(), "copy": copy}
 
 
 def _is_text(column: "pd.Series[Any]") -> bool:

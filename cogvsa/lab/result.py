@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +13,7 @@ import pandas as pd
 
 from cogvsa.compiler import Lesion
 from cogvsa.displayed import Displayed
+from cogvsa.lab.ceilings import Ceiling
 from cogvsa.lab.example import Example
 from cogvsa.lab.experiment import Experiment
 from cogvsa.lab.fingerprints import versions
@@ -50,6 +51,8 @@ class Result(Displayed):
     #: ``fitted``, which is false for the points that are predictions.
     summary: pd.DataFrame
     example: Example | None
+    #: The noise ceiling of each measure, if people's trials were given.
+    ceilings: Mapping[str, Ceiling] = field(default_factory=dict)
     #: What was run; None for a result that was loaded.
     plan: Plan | None = None
     #: Where `run` wrote it, or `load` read it.
@@ -59,7 +62,7 @@ class Result(Displayed):
     def measures(self) -> dict[str, Comparison]:
         """The agreement with people on each measure that has human figures, headline first."""
         return {
-            measure.name: compare(measure, rows)
+            measure.name: compare(measure, rows, self.ceilings.get(measure.name))
             for measure in self.experiment.measures
             if len(rows := self.rows(measure.name))
         }

@@ -1,7 +1,7 @@
 """Runs an experiment on a cohort of simulated subjects."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -31,6 +31,7 @@ def run(
     parameters: Parameters | None = None,
     lesions: Lesions | None = None,
     human: str | os.PathLike[str] | None = None,
+    columns: Mapping[str, str] | None = None,
     corpus: Source | None = None,
     backend: str = "spiking",
     seed: int = 0,
@@ -57,8 +58,9 @@ def run(
         Values to use in place of the fitted ones.
     lesions
         For some parts, or for ``"all"``, the share of their neurons to silence, or a `Lesion`.
-    human
-        A file of figures laid out like the experiment's own. Its conditions are simulated.
+    human, columns
+        A file of people's means or trials, whose conditions are simulated, and its own names for
+        the experiment's columns; see `read_people`.
     corpus
         What the subjects read, in an experiment that takes a corpus; see `read_corpus`.
     backend, seed
@@ -86,6 +88,7 @@ def run(
         parameters=parameters,
         lesions=lesions,
         human=human,
+        columns=columns,
         corpus=corpus,
         backend=backend,
         seed=seed,

@@ -4,6 +4,7 @@ import pickle
 import sys
 import threading
 from collections.abc import Callable, Mapping
+from types import ModuleType
 from typing import Any
 
 import cloudpickle
@@ -31,10 +32,11 @@ def pack(job: Callable[[], Any]) -> bytes:
     own = [
         module
         for name, module in list(sys.modules.items())
-        if not installed(name)
+        if isinstance(module, ModuleType)
+        and str(vars(module).get("__file__")).endswith(".py")
+        and module.__name__ == name
         and name not in registered
-        and getattr(module, "__name__", None) == name
-        and str(getattr(module, "__file__", "")).endswith(".py")
+        and not installed(name)
     ]
     for module in own:
         cloudpickle.register_pickle_by_value(module)

@@ -9,16 +9,18 @@ from pathlib import Path
 DATA = frozenset({".csv", ".tsv", ".xlsx", ".txt", ".json", ".npy", ".npz"})
 
 
-def source_files(source: Path) -> dict[str, bytes]:
+def source_files(source: Path, people: Path | str | None = None) -> dict[str, bytes]:
     """The content of `source`, of the modules beside it that it imports, and of data they name.
 
-    The keys are paths from the folder of `source`.
+    The keys are paths from the folder of `source`. The file `people` is left out.
     """
     files: dict[str, bytes] = {}
     pending = [source.name]
     while pending:
         name = pending.pop()
         if name not in files and os.path.isfile(path := source.parent / name):
+            if people and os.path.samefile(path, people):
+                continue
             files[name] = path.read_bytes()
             if path.suffix == ".py":
                 pending += _mentioned(files[name], Path(name).parent)
