@@ -5,7 +5,7 @@ ideal backend computes each unit's function, so the two share every gain, thresh
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -195,6 +195,8 @@ class Graph:
         self.inputs: dict[str, Port] = {}
         #: The value of each named part.
         self.outputs: dict[str, Node] = {}
+        #: Plausible values of the nodes that no neurons bound, for a chip that must scale them.
+        self.samples: dict[Node, Callable[[], Array]] = {}
         #: The part whose neurons are being made, and the term that seeds them.
         self.part, self.identity = "", ""
 

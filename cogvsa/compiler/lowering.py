@@ -36,7 +36,7 @@ from cogvsa.language import (
 from cogvsa.language import expressions as ex
 from cogvsa.language.associations import Associations, Recall
 from cogvsa.language.decision import Accumulated, Decision
-from cogvsa.language.mapping import Correspondence, Strength
+from cogvsa.language.mapping import Correspondence, Display, Strength
 from cogvsa.language.model import RULES
 from cogvsa.language.parts import Previous, Writable
 from cogvsa.language.space import Array
@@ -79,6 +79,10 @@ class Lowering:
         if term.key not in self._flows:
             with self.graph.within(term.key, term.name if isinstance(term, Part) else None):
                 self._flows[term.key] = self._lower(term)
+            if isinstance(term, Input | ex.Filtered | NengoPart | Recall):
+                (node,) = self._flows[term.key].terms
+                ranges, places = self.ranges, term.count if isinstance(term, Display) else 1
+                self.graph.samples[node] = lambda: ranges.samples(term) * places**0.5
         return self._flows[term.key]
 
     def operand(self, term: Expression) -> Operand:
@@ -227,9 +231,9 @@ class Lowering:
             most = self.ranges.length(part.source) * match / self.ranges.faintest(part.source)
             with self.graph.within(part.key, part.name):
                 evidence = self.evidence(part.source, part.candidates.vectors) / match
-                units = winner(
-                    self.graph, evidence, threshold / match, most / match, repeats=part.repeats
-                )
+                reset = None if part.reset is None else self.truths.of(part.reset)
+                levels = threshold / match, most / match
+                units = winner(self.graph, evidence, *levels, repeats=part.repeats, reset=reset)
             self._winners[part.key] = Choice(units, part.outputs)
         return self._winners[part.key]
 
