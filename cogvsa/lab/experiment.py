@@ -6,6 +6,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Generator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
@@ -47,6 +48,8 @@ class Factor:
     caption: Callable[[Any], str] = str
     #: Whether a level is any word, as the items of norms are.
     words: bool = False
+    #: Whether one trial holds all of its levels. The trial's rows then say which is which.
+    within_trial: bool = False
 
     @property
     def column(self) -> Column:
@@ -71,6 +74,11 @@ class Baseline:
     predict: Callable[[pd.DataFrame], pd.Series[float]]
     #: Whether figures show it.
     drawn: bool = False
+
+    @classmethod
+    def mean_by(cls, name: str, column: str) -> Baseline:
+        """People's own mean at each level of one column: a factor, or ``"x"``."""
+        return cls(name, lambda rows: rows.groupby(column)["human"].transform("mean"))
 
 
 GRAND_MEAN = Baseline("the grand mean", lambda rows: pd.Series(rows["human"].mean(), rows.index))
@@ -134,8 +142,6 @@ class Experiment(ABC, Displayed, Generic[TaskT]):
 
     name: str
     summary: str = ""
-    #: Short form of the citation, for legends.
-    authors: str = ""
     citation: str = ""
     #: How the human figures were obtained: raw trials, a table, digitised or second-hand.
     provenance: str = ""
@@ -169,6 +175,11 @@ class Experiment(ABC, Displayed, Generic[TaskT]):
     #: The user's Python file that it was loaded from, if any.
     source: Path | None = None
 
+    @cached_property
+    def authors(self) -> str:
+        """Whose the human figures are, for legends. Set it to a short form of the citation."""
+        return Path(self.human).name if self.human else "no human figures"
+
     def __repr__(self) -> str:
         return f"<Experiment {self.name}: {self.summary}>"
 
@@ -179,6 +190,10 @@ class Experiment(ABC, Displayed, Generic[TaskT]):
     @abstractmethod
     def trial(self, task: TaskT, condition: Condition, rng: np.random.Generator) -> Trial:
         """One trial, which draws whatever is random about it from `rng`."""
+
+    def short_trial(self, task: TaskT, condition: Condition, rng: np.random.Generator) -> Trial:
+        """The trial to look inside: the start of it, if a whole one is too long to record."""
+        return self.trial(task, condition, rng)
 
     def with_corpus(self, corpus: Source | None) -> Self:
         """The experiment with subjects who have read `corpus`; None for its usual materials."""
@@ -213,6 +228,12 @@ class Experiment(ABC, Displayed, Generic[TaskT]):
             return [{}]
         levels = table[self.columns].drop_duplicates().itertuples(index=False)
         return [dict(zip(self.columns, row, strict=True)) for row in levels]
+
+    def trial_conditions(self, conditions: Sequence[Condition]) -> list[Condition]:
+        """One condition for each kind of trial that it takes to cover `conditions`."""
+        fixed = {f.name: (f.levels or [0])[0] for f in self.factors if f.within_trial}
+        merged = [{**each, **fixed} for each in conditions]
+        return list({tuple(each.items()): each for each in merged}.values())
 
     def within(
         self, table: pd.DataFrame, conditions: Sequence[Condition] | None

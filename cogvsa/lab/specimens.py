@@ -171,7 +171,7 @@ def _subject(
         theory.build(task, values, subject),
         subject,
         list(task.outputs),
-        lambda: experiment.trial(
+        lambda: experiment.short_trial(
             task, condition, np.random.default_rng(derive_seed(world, "world"))
         ),
         experiment.name,

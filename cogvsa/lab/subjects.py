@@ -16,6 +16,7 @@ from cogvsa.compiler.lesions import Lesions
 from cogvsa.errors import InvalidValueError
 from cogvsa.lab.example import Example
 from cogvsa.lab.experiment import Condition, Experiment
+from cogvsa.lab.user_files import check_compiles
 from cogvsa.seeds import derive_seed
 from cogvsa.tasks import Parameters, Task, Theory
 
@@ -50,12 +51,16 @@ class Cohort:
 
     def check(self, seed: int) -> None:
         """Raise whatever is wrong with the description, without building any neurons."""
+        if self.theory.source is not None:
+            task = self.experiment.task(self.conditions, seed)
+            check_compiles(self.theory, task, self.parameters, seed)
         with self._subject(seed):
             pass
 
     def simulate(self, number: int, seed: int) -> Session:
         """Put one subject through every condition."""
-        plan = [(each, repeat) for each in self.conditions for repeat in range(self.trials)]
+        conditions = self.experiment.trial_conditions(self.conditions)
+        plan = [(each, repeat) for each in conditions for repeat in range(self.trials)]
         with self._subject(seed) as (task, subject):
             results = [
                 recording.result
@@ -76,7 +81,7 @@ class Cohort:
             self.conditions[0],
         )
         with self._subject(seed, look_inside=True) as (task, subject):
-            (recording,) = self._run(task, subject, [(condition, 0)])
+            (recording,) = self._run(task, subject, [(condition, 0)], short=True)
         return Example.of(recording, self.experiment.caption(condition))
 
     @contextmanager
@@ -103,7 +108,11 @@ class Cohort:
                 yield task, subject
 
     def _run(
-        self, task: Task, subject: Subject, plan: Sequence[tuple[Condition, int]]
+        self,
+        task: Task,
+        subject: Subject,
+        plan: Sequence[tuple[Condition, int]],
+        short: bool = False,
     ) -> list[Recording]:
         # Seeded by condition and repeat, so that a trial is the same in any design that has it.
         columns = self.experiment.columns
@@ -111,8 +120,9 @@ class Cohort:
             derive_seed(subject.seed, "trial", *(each[name] for name in columns), repeat)
             for each, repeat in plan
         ]
+        begin = self.experiment.short_trial if short else self.experiment.trial
         trials = [
-            self.experiment.trial(task, each, np.random.default_rng(derive_seed(seed, "world")))
+            begin(task, each, np.random.default_rng(derive_seed(seed, "world")))
             for (each, _), seed in zip(plan, seeds, strict=True)
         ]
         return subject.run(trials, seeds=seeds)

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from cogvsa.displayed import Displayed
 from cogvsa.errors import InvalidValueError, MismatchError
 from cogvsa.language.associations import Associations
 from cogvsa.language.conditions import ALWAYS, Condition, as_condition
@@ -52,7 +53,7 @@ RULES = "rules"
 MAX_RULES = 1000
 
 
-class Model:
+class Model(Displayed):
     """A cognitive model, written in semantic-pointer algebra.
 
     Parameters
@@ -224,6 +225,7 @@ class Model:
         threshold: float | None = None,
         to: Mapping[str, Pointer | str] | None = None,
         repeats: bool = True,
+        reset: Condition | None = None,
     ) -> Cleanup:
         """The symbol that a noisy pointer is most like, or nothing if none is like it.
 
@@ -238,7 +240,13 @@ class Model:
             What to give for each winner, in place of the winner itself.
         repeats
             If false, a symbol that has won and been let go is suppressed for the rest of the trial.
+        reset
+            A condition that lifts that suppression, as at the start of a new list.
         """
+        if reset is not None:
+            if repeats:
+                raise InvalidValueError(f"{name!r} has nothing to reset. Give it repeats=False.")
+            reset = self._own(as_condition(reset))
         candidates = self.space.adopt(repr(name), among)
         if source is None:
             value: Expression = Channel(self.space, name, Extent())
@@ -253,7 +261,7 @@ class Model:
         outputs = candidates.vectors if to is None else entries(self.space, candidates, to)
         extent = Extent(candidates if to is None else results(self.space, to))
         return self._add(
-            Cleanup(self.space, name, extent, value, candidates, outputs, threshold, repeats)
+            Cleanup(self.space, name, extent, value, candidates, outputs, threshold, repeats, reset)
         )
 
     def decision(

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from cogvsa.errors import MismatchError
+from cogvsa.language.conditions import Condition
 from cogvsa.language.effects import Effect
 from cogvsa.language.expressions import FASTEST, Constant, Expression, Value
 from cogvsa.language.space import Array
@@ -202,6 +203,8 @@ class Cleanup(Part):
     outputs: Array
     threshold: float | None
     repeats: bool
+    #: While this is true, what has been reported is forgotten.
+    reset: Condition | None
 
     @property
     def discrete(self) -> bool:

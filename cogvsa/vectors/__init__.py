@@ -17,6 +17,7 @@ from cogvsa.vectors.encoders import (
 )
 from cogvsa.vectors.interop import pointer_from_spa, spa_name, to_spa, vocabulary_from_spa
 from cogvsa.vectors.pointer import Pointer, bundle, stack
+from cogvsa.vectors.positions import positions
 from cogvsa.vectors.resonator import Factors, factorise
 from cogvsa.vectors.sdm import SparseDistributedMemory
 from cogvsa.vectors.structures import Automaton, Graph, Record, Sequence, Set, Structure, Tree
@@ -61,6 +62,7 @@ __all__ = [
     "learn_transformation",
     "mapping",
     "pointer_from_spa",
+    "positions",
     "simulate_error_rate",
     "spa_name",
     "stack",

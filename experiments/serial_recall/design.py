@@ -7,17 +7,12 @@ import numpy as np
 
 from cogvsa.lab import Condition, Criterion, Design, Experiment, Factor, Trial
 from cogvsa.lab.list_columns import SERIAL_RECALL
+from cogvsa.lab.serial_scoring import serial_rows
 from cogvsa.tasks import SerialRecall
+from cogvsa.tasks.lists import NOUNS
 
 from .measures import MEASURES
 
-#: Model-written nouns. They only name random vectors, so their sound and meaning play no part.
-WORDS = (
-    *("anchor", "apple", "basket", "blanket", "button", "candle", "castle", "cherry"),
-    *("dragon", "engine", "feather", "forest", "garden", "hammer", "island", "jacket"),
-    *("kettle", "ladder", "lemon", "meadow", "mirror", "needle", "ocean", "pencil"),
-    *("rabbit", "river", "saddle", "tiger", "tunnel", "violin", "wagon", "window"),
-)
 LENGTHS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15)
 
 
@@ -49,7 +44,7 @@ class ListLength(Experiment[SerialRecall]):
         Factor(
             "list_length",
             "List length",
-            range(1, len(WORDS) + 1),
+            range(1, len(NOUNS) + 1),
             caption=lambda length: f"{length} word{'s' * (length > 1)}",
         ),
     )
@@ -63,22 +58,11 @@ class ListLength(Experiment[SerialRecall]):
 
     def task(self, conditions: Sequence[Condition], seed: int) -> SerialRecall:
         # Never fewer boxes than the full design's, so that a quick run builds the same subjects.
-        return SerialRecall(WORDS, max(*LENGTHS, *(each["list_length"] for each in conditions)))
+        return SerialRecall(NOUNS, max(*LENGTHS, *(each["list_length"] for each in conditions)))
 
     def trial(self, task: SerialRecall, condition: Condition, rng: np.random.Generator) -> Trial:
-        drawn = rng.permutation(len(task.words))[: condition["list_length"]]
-        items = [task.words[index] for index in drawn]
-        responses = yield from task.trial(items)
-        return [
-            {
-                "position": position,
-                "item": item,
-                "response": response,
-                "correct": int(response == item),
-                "recalled": int(item in responses),
-            }
-            for position, (item, response) in enumerate(zip(items, responses, strict=True), 1)
-        ]
+        items = rng.permutation(task.words)[: condition["list_length"]].tolist()
+        return serial_rows(items, (yield from task.trial(items)))
 
     def cost(self, condition: Condition) -> float:
         return float(condition["list_length"])

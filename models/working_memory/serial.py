@@ -1,20 +1,22 @@
 """Serial recall, after Ordinal Serial Encoding (Choo & Eliasmith 2010) and Spaun's memory."""
 
-from itertools import pairwise
-
 from cogvsa import Model
-from cogvsa.tasks import Parameter, Parameters, SerialRecall, Theory
+from cogvsa.tasks import OrderedRecall, Parameters, RecallSession, SerialRecall
 
-#: Seconds for which a new word is encoded.
-ENCODING = 0.2
+from . import encoding
+
+#: Seconds for which a response disturbs the recency store: long enough for one write.
+RESPONDING = 0.08
 
 
 def build(task: SerialRecall, p: Parameters, seed: int) -> Model:
     """One subject: the seed draws its words and positions."""
     m = Model(int(p["dimensions"]), seed=seed)
-    words = m.vocabulary(task.words)
-    # Unitary, so that unbinding a position gives back its word at full strength.
-    positions = m.vocabulary(task.slots, unitary=True)
+    ordered = isinstance(task, OrderedRecall)
+    words = encoding.lexicon(
+        m, task.words, task.sounds if isinstance(task, OrderedRecall) else None
+    )
+    positions = encoding.positions(m, task.slots, p)
     word = m.input("word", words)
     slot = m.input("slot", positions)
 
@@ -24,33 +26,29 @@ def build(task: SerialRecall, p: Parameters, seed: int) -> Model:
     recency = m.memory("recency")
 
     item = word * position
-    encoding = word.present().onset(ENCODING)
-    m.when(
-        encoding,
-        # The more attention a word gets, the more it pushes out what came before.
-        primacy.set(primacy + attention * (item - p["displacement"] * primacy)),
-        recency.set(p["retention"] * recency + item),
-        attention.set(p["attention"] * attention),
-        position.set(position.lookup(dict(pairwise(task.slots)))),
+    effects = [
+        encoding.keep_first(primacy, item, attention, p),
+        encoding.keep_recent(recency, item, p),
+        encoding.wane(attention, p),
+        encoding.advance(position, task.slots),
+    ]
+    trace, ready = primacy + p["recency"] * recency, None
+
+    if ordered:
+        # Output interference. Where people choose the order, they write first what fades first.
+        m.when((~slot.present()).onset(RESPONDING), encoding.keep_recent(recency, None, p))
+    if isinstance(task, RecallSession):
+        ready = m.input("signal", ["ready"]).present()
+        m.when(
+            ready, primacy.clear(), recency.clear(), attention.set(1), position.set(task.slots[0])
+        )
+        # The start of a list is the cue for the rest of it.
+        links = m.associations("links", length=1.0)
+        effects.append(links.learn(primacy, item, over=encoding.ENCODING / p["learning"]))
+        trace += links.recall(primacy)
+
+    m.when(encoding.noticing(word), *effects)
+    m.cleanup(
+        "response", trace * ~slot, among=words, threshold=p["threshold"], repeats=False, reset=ready
     )
-
-    recalled = (primacy + p["recency"] * recency) * ~slot
-    m.cleanup("response", recalled, among=words, threshold=p["threshold"], repeats=False)
     return m
-
-
-theory = Theory(
-    "working-memory",
-    "Items bound to positions, held in a primacy store and a recency store",
-    (
-        Parameter("attention", 0.4858, 0.1, 0.9, "share of attention left after each word"),
-        Parameter(
-            "displacement", 0.6042, 0, 1, "share of the primacy store lost to full attention"
-        ),
-        Parameter("retention", 0.828, 0.3, 0.95, "share of the recency store kept at each word"),
-        Parameter("recency", 0.7322, 0, 1.5, "weight of the recency store at recall"),
-        Parameter("threshold", 0.6305, 0.05, 1.2, "least evidence for a response"),
-        Parameter("dimensions", 64, 16, 512, "of every pointer", free=False, integer=True),
-    ),
-    {SerialRecall: build},
-)

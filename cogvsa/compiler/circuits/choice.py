@@ -39,8 +39,19 @@ def _others(flow: Flow, graph: Graph) -> Flow:
     return graph.relay(flow.total(), role="pool").output.repeat(flow.size) - flow
 
 
-def winner(graph: Graph, evidence: Flow, threshold: float, most: float, *, repeats: bool) -> Flow:
-    """True for the greatest evidence, if it is above `threshold`. A match gives evidence of 1."""
+def winner(
+    graph: Graph,
+    evidence: Flow,
+    threshold: float,
+    most: float,
+    *,
+    repeats: bool,
+    reset: Flow | None = None,
+) -> Flow:
+    """True for the greatest evidence, if it is above `threshold`. A match gives evidence of 1.
+
+    Without `repeats`, each past winner is barred until the truth value `reset` is true.
+    """
     radius = max(most - threshold, 0.5)
     rivals = graph.population("rivals", evidence.size, RECTIFIER)
     ahead = rivals.output * radius
@@ -55,6 +66,8 @@ def winner(graph: Graph, evidence: Flow, threshold: float, most: float, *, repea
         reported = steps(graph, "reported", evidence.size)
         graph.connect(2 * winners.output - 1, reported, _REPORTING)
         graph.connect(2 * reported.output, reported, GRADED)
+        if reset is not None:
+            graph.connect(-4 * reset.repeat(evidence.size), reported, GRADED)
         barred = step(graph, "barred", 2 * (reported.output - winners.output) - 1, GRADED)
         graph.connect(-3 * barred, rivals, _COMPETITION)
     return winners.output
