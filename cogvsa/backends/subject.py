@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
 
@@ -21,8 +21,18 @@ from cogvsa.language.space import Array
 from cogvsa.seeds import derive_seed
 from cogvsa.vectors.checks import check_count
 
+if TYPE_CHECKING:
+    from cogvsa.backends.loihi import Layout
+    from cogvsa.backends.loihi.machine import Emulated
+
 #: Each is imported on use, so that one backend does not pay for another's start-up.
-_MACHINES = {"spiking": "spiking.Spiking", "ideal": "ideal.Ideal", "nengo": "spiking.Reference"}
+_MACHINES = {
+    "spiking": "spiking.Spiking",
+    "ideal": "ideal.Ideal",
+    "nengo": "spiking.Reference",
+    "loihi": "loihi.machine.Emulated",
+    "loihi-chip": "loihi.machine.Physical",
+}
 BACKENDS = tuple(_MACHINES)
 #: The most ticks in one call to a backend, which bounds the samples that it holds.
 _STRETCH = 200
@@ -40,7 +50,8 @@ class Subject:
     Parameters
     ----------
     backend
-        ``"spiking"`` (cogvsa's engine), ``"ideal"`` (no neurons) or ``"nengo"``.
+        ``"spiking"`` (cogvsa's engine), ``"ideal"`` (no neurons), ``"nengo"``, ``"loihi"``
+        (nengo-loihi's emulator) or ``"loihi-chip"``.
     seed
         Draws the neurons, and the noise of each trial.
     watch
@@ -58,6 +69,8 @@ class Subject:
         How many it has or, on ``ideal``, stands for.
     saturated
         The parts that have been driven past their range so far. Each is also warned of once.
+    layout
+        On Loihi, its cores and chips and every signal that passes through the host; else None.
     """
 
     def __init__(
@@ -96,6 +109,11 @@ class Subject:
         self._blank = Recording(model, np.zeros(0), {}, strengths)
         self._machine: Machine | None = None
         self._trials_run = 0
+        self.layout: Layout | None = None
+        if backend.startswith("loihi"):
+            # This loads nothing yet, and refuses at once a model that the chip cannot hold.
+            self._machine = self._build()
+            self.layout = cast("Emulated", self._machine).layout
 
     def __repr__(self) -> str:
         return f"<Subject on {self.backend}: {self.neurons:,} neurons, seed {self.seed}>"
@@ -150,7 +168,7 @@ class Subject:
         return [run.recording for run in runs]
 
     def _build(self) -> Machine:
-        module, name = _MACHINES[self.backend].split(".")
+        module, name = _MACHINES[self.backend].rsplit(".", 1)
         machine: Machine = getattr(import_module(f"cogvsa.backends.{module}"), name)(self._request)
         return machine
 

@@ -27,7 +27,7 @@ def until_forgotten(word, seconds):
     return said, seen.t[-1] - seconds
 
 
-@pytest.mark.parametrize("backend", cogvsa.backends.BACKENDS)
+@pytest.mark.parametrize("backend", ["spiking", "ideal", "nengo"])
 def test_each_trial_of_a_batch_has_its_own_world(backend):
     finished = []
     with Subject(fading(), backend) as subject:
