@@ -33,6 +33,7 @@ _MACHINES = {
     "loihi": "loihi.machine.Emulated",
     "loihi-chip": "loihi.machine.Physical",
 }
+#: The names that ``backend`` takes.
 BACKENDS = tuple(_MACHINES)
 #: The most ticks in one call to a backend, which bounds the samples that it holds.
 _STRETCH = 200

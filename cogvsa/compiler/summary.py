@@ -29,10 +29,12 @@ class Summary(Displayed):
 
     @property
     def neurons(self) -> int:
+        """The total over all parts."""
         return sum(part.neurons for part in self.parts.values())
 
     @property
     def saturating(self) -> list[str]:
+        """The memories that can be driven past their length."""
         return [name for name, part in self.parts.items() if part.saturates]
 
     def __repr__(self) -> str:

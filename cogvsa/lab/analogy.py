@@ -53,15 +53,18 @@ class Alignment(Displayed):
 
     @property
     def entities(self) -> dict[str, str]:
+        """The target's counterpart of each entity of the base that has one."""
         return {old: str(new) for old, new in self.pairs.items() if isinstance(old, str)}
 
     @property
     def relations(self) -> dict[str, str]:
+        """The same for the relations, written out."""
         pairs = self.pairs.items()
         return {str(old): str(new) for old, new in pairs if isinstance(old, Proposition)}
 
     @property
     def inferences(self) -> list[Inference]:
+        """What the base says and the target lacks, in the target's terms."""
         return infer(self.base, self.target, self.pairs)
 
     def to_dict(self) -> dict[str, Any]:

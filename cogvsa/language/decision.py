@@ -26,6 +26,7 @@ class Decision(Part):
 
     @property
     def options(self) -> Vocabulary:
+        """The symbols among which it chooses."""
         assert self.vocabulary is not None
         return self.vocabulary
 

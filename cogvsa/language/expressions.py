@@ -41,6 +41,7 @@ class Expression(Term):
 
     @property
     def size(self) -> int:
+        """How many numbers its value has."""
         return 1 if self.scalar else self.space.dimensions
 
     @property

@@ -85,6 +85,7 @@ class Model(Displayed):
 
     @property
     def dimensions(self) -> int:
+        """How many components each pointer has."""
         return self.space.dimensions
 
     @property
@@ -94,6 +95,7 @@ class Model(Displayed):
 
     @property
     def inputs(self) -> dict[str, Input]:
+        """The parts that the world drives, by name."""
         return {name: part for name, part in self._parts.items() if isinstance(part, Input)}
 
     @property
@@ -103,6 +105,7 @@ class Model(Displayed):
 
     @property
     def rules(self) -> tuple[Rule, ...]:
+        """The productions, in order of priority."""
         return tuple(gate for gate in self._gates if isinstance(gate, Rule))
 
     @property

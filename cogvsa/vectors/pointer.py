@@ -91,10 +91,12 @@ class Pointer:
 
     @property
     def algebra(self) -> Algebra:
+        """The algebra that binds and bundles it."""
         return self._algebra
 
     @property
     def dimensions(self) -> int:
+        """How many components each vector has."""
         return self._d
 
     @property

@@ -78,6 +78,7 @@ class Record(Structure):
         return self.holding(self.field(role))
 
     def role_of(self, filler: Part) -> str | None:
+        """The role that `filler` fills, or None."""
         return self._name(self.pointer.unbind_left(_resolve(self.symbols, filler)))
 
 
@@ -92,6 +93,7 @@ class Set(Structure):
         return bool(similarity >= self.symbols.noise_threshold())
 
     def members(self) -> set[str]:
+        """The names of the symbols that it holds."""
         return self._names(self.pointer)
 
 

@@ -86,6 +86,7 @@ class Vocabulary:
 
     @cached_property
     def names(self) -> tuple[str, ...]:
+        """The symbols' names, in the order of `vectors`."""
         return tuple(self._rows)
 
     @property
@@ -100,10 +101,12 @@ class Vocabulary:
 
     @property
     def dimensions(self) -> int:
+        """How many components each pointer has."""
         return self._pointers.dimensions
 
     @property
     def algebra(self) -> Algebra:
+        """The algebra of its pointers."""
         return self._pointers.algebra
 
     def index(self, name: str) -> int:

@@ -10,7 +10,10 @@ from cogvsa.tasks.corpora.text import sentences_in
 from cogvsa.tasks.corpora.wordnet import find_wordnet, holds_wordnet, synsets_in
 from cogvsa.tasks.corpora.words import STOP_WORDS
 
-WORDNET, GLOSSES = "wordnet", "wordnet-glosses"
+#: The corpus in which each of WordNet's synsets is a sentence: its words and its gloss.
+WORDNET = "wordnet"
+#: The corpus of WordNet's glosses alone.
+GLOSSES = "wordnet-glosses"
 #: A corpus, a path, or one of the two names above.
 Source = Corpus | str | os.PathLike[str]
 

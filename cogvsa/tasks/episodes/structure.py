@@ -58,6 +58,7 @@ class Proposition:
 
     @property
     def unordered(self) -> bool:
+        """Whether the order of its arguments means nothing, as with ``and``."""
         return self.predicate.casefold() in COMMUTATIVE
 
     @property

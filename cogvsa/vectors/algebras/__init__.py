@@ -12,6 +12,7 @@ from cogvsa.vectors.algebras.matrix import TvtbAlgebra, VtbAlgebra
 
 __all__ = ["ALGEBRAS", "Algebra", "Array", "BlockAlgebra", "Products", "get_algebra"]
 
+#: The built-in algebras, by name.
 ALGEBRAS = MappingProxyType(
     {
         algebra.name: algebra
