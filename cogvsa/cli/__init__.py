@@ -15,6 +15,7 @@ from cogvsa.cli.calc import calc
 from cogvsa.cli.experiments import list_, run
 from cogvsa.cli.export import export, resources
 from cogvsa.cli.fit import fit
+from cogvsa.cli.gui import gui
 from cogvsa.cli.hanoi import hanoi
 from cogvsa.cli.raven import raven
 from cogvsa.cli.reproduce import reproduce, rerun
@@ -44,6 +45,7 @@ app.command()(analogy)
 app.command()(retrieve)
 app.command()(export)
 app.command()(resources)
+app.command()(gui)
 
 
 def _print_version(asked: bool) -> None:

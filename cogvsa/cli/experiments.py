@@ -1,8 +1,9 @@
 """The commands ``list`` and ``run``."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -64,7 +65,13 @@ def run(
     human: Human = None,
     column: Columns = None,
     corpus: options.Corpus = None,
-    model: options.ModelName = None,
+    model: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FILE.py",
+            help="A file that defines 'theory', or a built-in model's name. Repeat it to compare.",
+        ),
+    ] = None,
     out: options.Out = None,
     backend: options.Backend = "spiking",
     seed: options.Seed = 0,
@@ -81,12 +88,15 @@ def run(
 
     from cogvsa import lab
     from cogvsa.cli import terminal
+    from cogvsa.cli.comparing import show_comparison
     from cogvsa.compiler import Lesion
 
+    models = model or []
+    call: Callable[..., Any] = lab.compare_models if len(models) > 1 else lab.run
     with terminal.progress(f"Simulating {experiment}") as progress:
-        result = lab.run(
+        result = call(
             experiment,
-            model,
+            models if len(models) > 1 else next(iter(models), None),
             full=full,
             subjects=subjects,
             trials=trials,
@@ -103,7 +113,7 @@ def run(
             resume=resume,
             progress=progress,
         )
-    show_result(result, as_json)
+    (show_comparison if len(models) > 1 else show_result)(result, as_json)
 
 
 def show_result(result: "Result", as_json: bool) -> None:

@@ -8,11 +8,12 @@ import typer
 from cogvsa.errors import InvalidValueError
 
 ExperimentName = Annotated[
-    str, typer.Argument(metavar="EXPERIMENT", help="One of those that 'cogvsa list' shows.")
+    str,
+    typer.Argument(metavar="EXPERIMENT", help="One that 'cogvsa list' shows, or a Python file."),
 ]
 Backend = Annotated[
     str,
-    typer.Option(metavar="NAME", help="spiking (our engine), ideal (no neurons) or nengo."),
+    typer.Option(metavar="NAME", help="spiking (our engine), ideal (no neurons), nengo or loihi."),
 ]
 Seed = Annotated[int, typer.Option(metavar="N", help="Every random draw derives from it.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]

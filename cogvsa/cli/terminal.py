@@ -1,11 +1,11 @@
 """What the commands show: results on standard output, and progress on standard error."""
 
 import json
-import shlex
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+import pandas as pd
 from rich import box
 from rich.console import Console
 from rich.progress import (
@@ -18,7 +18,8 @@ from rich.progress import (
 )
 from rich.table import Column, Table
 
-from cogvsa.lab import Experiment, Fit, Reproduction, Result
+from cogvsa.lab import Experiment, Reproduction, Result
+from cogvsa.lab.report import predictions
 from cogvsa.lab.result import shown
 from cogvsa.tasks import Theory
 
@@ -100,6 +101,16 @@ def print_result(result: Result) -> None:
         f"Backend: {result.backend}; {neurons}subjects: {result.subjects}; "
         f"free parameters: {free}\n"
     )
+    if (means := predictions(result)) is not None:
+        print(means.to_string(index=False, float_format=shown, na_rep=""), end="\n\n")
+    else:
+        _print_agreement(result)
+    for name, found in result.findings.items():
+        print(f"\n{name.replace('_', ' ').capitalize()}\n")
+        print(found.to_string(index=False, float_format=shown, na_rep="n/a"))
+
+
+def _print_agreement(result: Result) -> None:
     numbers = (Column(name, justify="right") for name in ("n", "r", "RMSE", "Noise", "Baseline"))
     table = _table("Measure", "Points", *numbers)
     notes = [result.damage] if result.lesions else []
@@ -116,26 +127,22 @@ def print_result(result: Result) -> None:
         print(f"Baseline for {headline}: {rival}, RMSE {shown(score_of['rmse'])}.")
     for note in notes:
         print(note)
-    for name, found in result.findings.items():
-        print(f"\n{name.replace('_', ' ').capitalize()}\n")
-        print(found.to_string(index=False, float_format=shown, na_rep="n/a"))
+    print_ceilings(result)
 
 
-def print_fit(found: Fit, experiment: str, model: str | None, held: Mapping[str, float]) -> None:
-    """Print a search's outcome, ending with the command that tests it in spikes."""
-    print_result(found.result)
-    ending = ", when the time ran out" if found.timed_out else ""
-    print(f"\nThe search ended after {len(found.history)} evaluations{ending}.")
-    for name, value in found.parameters.items():
-        parameter = found.result.parameters[name]
-        if min(value - parameter.low, parameter.high - value) < 0.02 * (
-            parameter.high - parameter.low
-        ):
-            print(f"{name} is at an end of its range, so a better value may lie beyond it.")
-    command = ["cogvsa", "run", experiment, "--full", *(["--model", model] if model else [])]
-    for name, value in {**held, **found.parameters}.items():
-        command += ["--set", f"{name}={value:.12g}"]
-    print(f"To test these parameters in spikes:\n\n  {shlex.join(command)}")
+def print_ceilings(result: Result) -> None:
+    """Print the noise ceiling of each measure, which only people's trials give."""
+    for name, comparison in result.measures.items():
+        if (ceiling := comparison.ceiling) is not None:
+            print(
+                f"Noise ceiling for {name}: r {shown(ceiling.r)}, RMSE {shown(ceiling.rmse)} "
+                f"(split-half r {shown(ceiling.split_half_r)}, {ceiling.people} people)."
+            )
+
+
+def print_table(table: pd.DataFrame) -> None:
+    """Print a table, with its numbers to four significant digits."""
+    print(table.to_string(index=False, float_format="{:.4g}".format, na_rep="n/a"))
 
 
 def print_reproduction(found: Reproduction) -> None:

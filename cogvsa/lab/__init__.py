@@ -21,12 +21,15 @@ from cogvsa.lab.experiment import (
 from cogvsa.lab.exporting import export
 from cogvsa.lab.facts import recognise
 from cogvsa.lab.figures import main_figure, plot_curves, plot_measure, plot_models
-from cogvsa.lab.fitting import Fit, fit
+from cogvsa.lab.fit_report import plot_search
+from cogvsa.lab.fits import Fit
+from cogvsa.lab.fitting import fit
 from cogvsa.lab.folders import check_folder, save
 from cogvsa.lab.gui import open_gui
 from cogvsa.lab.hanoi import solve_hanoi
 from cogvsa.lab.human import People, read_human, read_people
 from cogvsa.lab.loading import load
+from cogvsa.lab.psifr import psifr_table
 from cogvsa.lab.raven import solve_matrices
 from cogvsa.lab.readers import Question, ReadingExperiment
 from cogvsa.lab.repeating import rerun
@@ -89,7 +92,9 @@ __all__ = [
     "plot_rules",
     "plot_similarity",
     "plot_spikes",
+    "plot_search",
     "plot_trial",
+    "psifr_table",
     "read_human",
     "read_people",
     "recognise",

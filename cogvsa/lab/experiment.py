@@ -50,6 +50,8 @@ class Factor:
     words: bool = False
     #: Whether one trial holds all of its levels. The trial's rows then say which is which.
     within_trial: bool = False
+    #: Its level where a file has no such column. Captions leave that level unsaid.
+    usual: float | str | None = None
 
     @property
     def column(self) -> Column:
@@ -246,4 +248,8 @@ class Experiment(ABC, Displayed, Generic[TaskT]):
 
     def caption(self, condition: Condition) -> str:
         """A condition in words."""
-        return ", ".join(factor.caption(condition[factor.name]) for factor in self.factors)
+        return ", ".join(
+            factor.caption(condition[factor.name])
+            for factor in self.factors
+            if condition[factor.name] != factor.usual
+        )

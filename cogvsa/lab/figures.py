@@ -1,8 +1,11 @@
 """Draws the model beside people."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import cycle
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,6 +17,7 @@ from matplotlib.ticker import MaxNLocator
 from cogvsa.canvas import Canvas
 from cogvsa.lab.experiment import Measure
 from cogvsa.lab.result import Result, shown
+from cogvsa.lab.scoring import Comparison, on_human_scale
 from cogvsa.lab.style import FITTED, INK, MUTED, PREDICTED, WIDTH, style
 
 #: Inches: the margins, the heading, and the room above and below a row of panels.
@@ -21,6 +25,10 @@ LEFT, RIGHT, HEADING, FOOT, ABOVE, BELOW, GAP = 0.75, 0.2, 1.1, 0.3, 0.5, 0.3, 0
 #: A panel is as wide as it has points, but no narrower than this, and a row holds this many.
 NARROWEST, ROW = 3.2, 44
 RIVAL_DASHES = ("--", ":", "-.")
+#: For models that are compared: colours that stay apart for colour-blind readers, and shapes.
+LOOKS = ((FITTED, "o"), (PREDICTED, "s"), ("#009e73", "^"), ("#cc79a7", "D"), ("#56b4e9", "v"))
+#: With more named conditions than this, a comparison plots models against people.
+MOST_TICKS = 40
 
 
 @dataclass(frozen=True)
@@ -44,9 +52,65 @@ def main_figure(result: Result) -> Figure:
 def plot_measure(result: Result, name: str) -> Figure:
     """Model and people on one measure, with standard errors: a panel for each curve."""
     measure = next(each for each in result.experiment.measures if each.name == name)
-    panels, x_label = _panels(result, measure)
+    panels, x_label = _panels(result, measure, result.rows(name))
+    draw = partial(_draw, measure=measure, people=_people(result, measure))
+    return _frame(panels, measure, x_label, draw, _title(result, measure), _verdict(result, name))
+
+
+def plot_models(results: Mapping[str, Result], name: str) -> Figure:
+    """Several models, by their labels, beside people on one measure."""
+    first = next(iter(results.values()))
+    measure = next(each for each in first.experiment.measures if each.name == name)
+    point = [*first.experiment.columns, "x"]
+    rows, people = first.rows(name), _people(first, measure)
+    labels = []
+    for index, (label, result) in enumerate(results.items()):
+        own = result.rows(name)
+        own = (on_human_scale(own) if measure.rescaled else own).drop_duplicates(point)
+        rows = rows.merge(
+            own[[*point, "model", "model_se"]], "left", point, suffixes=("", f" {index}")
+        )
+        free, rmse = (
+            sum(each.free for each in result.parameters.values()),
+            result.measures[name].rmse,
+        )
+        labels.append(f"{label}: {free} free" + ("" if rmse is None else f", RMSE {shown(rmse)}"))
+    panels, x_label = _panels(first, measure, rows)
+    scatter = len(panels[0].ticks) > MOST_TICKS and bool(rows["human"].notna().any())
+    if scatter:
+        rows = rows.dropna(subset="human")
+        panels, x_label = [_Panel("", rows.assign(x=rows["human"]).sort_values("x"))], people
+
+    def draw(axes: Axes, panel: _Panel) -> None:
+        x, line = panel.rows["x"], "" if panel.ticks or scatter else "-"
+        if scatter:
+            axes.plot(x, x, color=INK, linewidth=1)
+        else:
+            _draw_people(axes, panel, people)
+        for index, (label, (colour, marker)) in enumerate(zip(labels, cycle(LOOKS))):
+            # Side by side, where no line would show that one point hides another.
+            shift = 0.4 * (index + 1) / len(labels) if panel.ticks else 0
+            means, errors = panel.rows[f"model {index}"], panel.rows[f"model_se {index}"].fillna(0)
+            look: dict[str, Any] = {"color": colour, "ms": 4, "lw": 1.8, "elinewidth": 0.8}
+            axes.errorbar(x + shift, means, errors, fmt=marker + line, label=label, **look)
+        axes.set_title(panel.title, fontsize=10, fontweight="bold")
+        _axis(axes, panel)
+
+    score = first.measures[name]
+    scaled = " Models are put on the human scale." * (measure.rescaled and score.r is not None)
+    note = f"Bars are one standard error.{scaled} {_scales(score)}"
+    return _frame(panels, measure, x_label, draw, _title(first, measure), note)
+
+
+def _frame(
+    panels: Sequence[_Panel],
+    measure: Measure,
+    x_label: str,
+    draw: Callable[[Axes, _Panel], None],
+    title: str,
+    note: str,
+) -> Figure:
     lines = _lines(panels)
-    people = measure.authors if measure.authors and not result.human_file else result.people
     tall = 1.6 if len(lines) > 1 else 2.7 if len(panels) > 1 else 2.3
     above = ABOVE if panels[0].title else 0.1
     below = BELOW + (0.9 if panels[0].ticks else 0)
@@ -62,7 +126,7 @@ def plot_measure(result: Result, name: str) -> Figure:
                 box = (left / WIDTH, bottom / height, wide / WIDTH, tall / height)
                 axes = figure.add_axes(box, sharey=first)
                 first = first or axes
-                _draw(axes, panel, measure, people)
+                draw(axes, panel)
                 axes.tick_params(axis="y", length=0, labelleft=panel is line[0])
                 left += wide + GAP
         low, high = measure.bounds
@@ -72,12 +136,35 @@ def plot_measure(result: Result, name: str) -> Figure:
         middle = (height - HEADING - above + FOOT + below) / 2 / height
         figure.text(0.018, middle, measure.label, rotation=90, ha="center", va="center")
         figure.text((WIDTH + LEFT - RIGHT) / 2 / WIDTH, 0.12 / height, x_label, ha="center")
-        _heading(figure, result, measure, height)
+        _heading(figure, title, note, height)
     return figure
 
 
-def _panels(result: Result, measure: Measure) -> tuple[list[_Panel], str]:
-    experiment, rows = result.experiment, result.rows(measure.name)
+def plot_curves(result: Result, curves: Mapping[str, pd.DataFrame], x_label: str) -> Figure:
+    """A row of panels by title, each some rows of one measure, drawn against their column ``x``."""
+    measures = {each.name: each for each in result.experiment.measures}
+    height, first = HEADING + ABOVE + 2.7 + BELOW + FOOT, dict[str, Axes]()
+    with style():
+        figure = Canvas(figsize=(WIDTH, height))
+        margins = {"left": LEFT / WIDTH, "right": 1 - RIGHT / WIDTH, "wspace": 0.22}
+        top, bottom = 1 - (HEADING + ABOVE) / height, (BELOW + FOOT) / height
+        grid = figure.add_gridspec(1, len(curves), top=top, bottom=bottom, **margins)
+        for column, (title, rows) in enumerate(curves.items()):
+            measure = measures[rows["measure"].iloc[0]]
+            axes = figure.add_subplot(grid[column], sharey=first.get(measure.name))
+            rows = rows.assign(**{b.name: b.predict(rows) for b in measure.baselines if b.drawn})
+            _draw(axes, _Panel(title, rows.sort_values("x")), measure, result.people)
+            leads = first.setdefault(measure.name, axes) is axes
+            axes.tick_params(axis="y", length=0, labelleft=leads)
+            axes.set_ylabel(measure.label if leads else "")
+        figure.text((WIDTH + LEFT - RIGHT) / 2 / WIDTH, 0.12 / height, x_label, ha="center")
+        name = next(iter(result.measures))
+        _heading(figure, _title(result, measures[name]), _verdict(result, name), height)
+    return figure
+
+
+def _panels(result: Result, measure: Measure, rows: pd.DataFrame) -> tuple[list[_Panel], str]:
+    experiment = result.experiment
     rows = rows.assign(**{b.name: b.predict(rows) for b in measure.baselines if b.drawn})
     numeric = all(pd.api.types.is_numeric_dtype(rows[name]) for name in experiment.columns)
     if numeric:
@@ -89,7 +176,8 @@ def _panels(result: Result, measure: Measure) -> tuple[list[_Panel], str]:
     label = ", ".join(factor.label for factor in experiment.factors)
     if numeric and len(experiment.factors) == 1:
         return [_Panel("", rows.assign(x=rows[experiment.columns[0]]))], label
-    ticks = [experiment.caption(each) for each in conditions]
+    points: list[Any] = rows.to_dict("records")
+    ticks = [experiment.caption(each) for each in points]
     return [_Panel("", rows.assign(x=range(len(rows))), ticks)], label
 
 
@@ -104,11 +192,12 @@ def _lines(panels: Sequence[_Panel]) -> list[list[_Panel]]:
     return [line for line in lines if line]
 
 
-def _draw(axes: Axes, panel: _Panel, measure: Measure, people: str) -> None:
-    rows, joined = panel.rows, "" if panel.ticks else "-"
-    x, model, error = rows["x"], rows["model"], rows["model_se"].fillna(0)
+def _draw_people(axes: Axes, panel: _Panel, people: str) -> None:
+    rows, joined = panel.rows.dropna(subset="human"), "" if panel.ticks else "-"
+    if rows.empty:
+        return
     axes.errorbar(
-        x,
+        rows["x"],
         rows["human"],
         rows["human_se"].fillna(0),
         color=INK,
@@ -120,6 +209,12 @@ def _draw(axes: Axes, panel: _Panel, measure: Measure, people: str) -> None:
         zorder=4,
         label=f"People: {people}",
     )
+
+
+def _draw(axes: Axes, panel: _Panel, measure: Measure, people: str) -> None:
+    _draw_people(axes, panel, people)
+    rows, joined = panel.rows, "" if panel.ticks else "-"
+    x, model, error = rows["x"], rows["model"], rows["model_se"].fillna(0)
     alike = rows["fitted"].nunique() == 1
     if not alike:
         axes.plot(x, model, color=MUTED, linestyle=joined, alpha=0.5)
@@ -144,8 +239,12 @@ def _draw(axes: Axes, panel: _Panel, measure: Measure, people: str) -> None:
     for index, rival in enumerate(each for each in measure.baselines if each.drawn):
         dashes = RIVAL_DASHES[index % len(RIVAL_DASHES)]
         axes.plot(x, rows[rival.name], color=MUTED, linestyle=dashes, label=rival.name)
+    _axis(axes, panel)
 
-    margin = 0.7 * (x.max() - x.min()) / (len(x) - 1) if len(x) > 1 else 1
+
+def _axis(axes: Axes, panel: _Panel) -> None:
+    x = panel.rows["x"]
+    margin = 0.7 * (x.max() - x.min()) / (len(x) - 1) if x.nunique() > 1 else 1
     axes.set_xlim(x.min() - margin, x.max() + margin)
     if panel.ticks:
         axes.set_xticks(x, panel.ticks, rotation=35, ha="right")
@@ -157,27 +256,44 @@ def _draw(axes: Axes, panel: _Panel, measure: Measure, people: str) -> None:
     axes.spines["left"].set_visible(False)
 
 
-def _heading(figure: Figure, result: Result, measure: Measure, height: float) -> None:
-    score = result.measures[measure.name]
-    subject = (
-        f"{result.model} without neurons"
-        if result.backend == "ideal"
-        else f"{result.model} in {result.neurons:,} spiking neurons"
-    )
-    scales = [] if score.noise_rmse is None else [f"noise {shown(score.noise_rmse)}"]
-    scales += [f"{name} {shown(each['rmse'])}" for name, each in score.baselines.items()][:1]
+def _people(result: Result, measure: Measure) -> str:
+    return measure.authors if measure.authors and not result.human_file else result.people
+
+
+def _title(result: Result, measure: Measure) -> str:
     headline = measure.name == next(iter(result.measures))
-    left = LEFT / WIDTH
-    title = result.experiment.summary if headline else measure.label
-    figure.text(left, 1 - 0.36 / height, title, size=14, weight="bold")
-    figure.text(
-        left,
-        1 - 0.62 / height,
-        f"{subject}, n = {result.subjects}.  r = {shown(score.r)}, RMSE = {shown(score.rmse)} "
-        f"over {score.points} points ({'; '.join(scales)})",
-        size=9,
-        color=MUTED,
+    return (headline and result.experiment.summary) or measure.label
+
+
+def _verdict(result: Result, name: str) -> str:
+    score = result.measures[name]
+    neurons = (
+        "without neurons" if result.backend == "ideal" else f"in {result.neurons:,} spiking neurons"
     )
+    subject = f"{result.model} {neurons}, n = {result.subjects}."
+    if result.rows(name)["human"].isna().all():
+        return f"{subject}  There are no human figures."
+    return (
+        f"{subject}  r = {shown(score.r)}, RMSE = {shown(score.rmse)} over {score.points} points "
+        + _scales(score)
+    )
+
+
+def _scales(score: Comparison) -> str:
+    """The figures against which an RMSE and a correlation are to be judged."""
+    scales = {
+        "noise": score.noise_rmse,
+        **{name: each["rmse"] for name, each in list(score.baselines.items())[:1]},
+        "ceiling r": score.ceiling.r if score.ceiling else None,
+    }
+    known = [f"{name} {shown(value)}" for name, value in scales.items() if value is not None]
+    return f"({'; '.join(known)})" if known else ""
+
+
+def _heading(figure: Figure, title: str, note: str, height: float) -> None:
+    left = LEFT / WIDTH
+    figure.text(left, 1 - 0.36 / height, title, size=14, weight="bold")
+    figure.text(left, 1 - 0.62 / height, note, size=9, color=MUTED)
     entries: dict[str, Artist] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
@@ -187,7 +303,7 @@ def _heading(figure: Figure, result: Result, measure: Measure, height: float) ->
         handles=[entries[label] for label in order],
         loc="upper left",
         bbox_to_anchor=(left, 1 - 0.78 / height),
-        ncols=4,
+        ncols=4 if sum(map(len, order[:4])) < 110 else 3,
         fontsize=9,
         borderpad=0,
         borderaxespad=0,

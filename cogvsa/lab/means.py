@@ -41,14 +41,15 @@ def read_means(
         raise InvalidValueError(f"{table.path} has more than {MAX_MEANS:,} means. Give fewer.")
     columns = mean_columns(experiment)
     given = match(table, columns, renamed)
-    optional = ("x", "se", *(["measure"] if experiment.norms is not None else []))
+    usual = {each.name: each.usual for each in experiment.factors if each.usual is not None}
+    optional = ("x", "se", *usual, *(["measure"] if experiment.norms is not None else []))
     for column in columns:
         if column.name not in given and column.name not in optional:
             raise lacking(table, column.name)
     read = {
         each.name: values(table, each, given[each.name]) for each in columns if each.name in given
     }
-    rows = pd.DataFrame({"measure": experiment.measures[0].name, **read})
+    rows = pd.DataFrame({"measure": experiment.measures[0].name, **usual, **read})
     rows = rows.reindex(columns=[column.name for column in columns])
     measures = {measure.name: measure for measure in experiment.measures}
     seen: dict[tuple[object, ...], int] = {}

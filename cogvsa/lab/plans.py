@@ -49,6 +49,8 @@ class Plan:
     corpus: Source | None
     #: For "model" and "experiment", the user's files as they were when the plan was made.
     sources: Mapping[str, Mapping[str, bytes]]
+    #: The figures that a fit saw, if they are not those that the experiment offers to one.
+    fitted: pd.DataFrame | None = None
 
     def subject_seed(self, number: int) -> int:
         """The seed of a subject, counting from 1."""
@@ -101,7 +103,8 @@ class Plan:
             warnings.warn(message, SaturationWarning, stacklevel=3)
         responses = pd.concat([session.responses for session in sessions], ignore_index=True)
         summary = summarise(cohort.experiment, responses, self.people.figures)
-        fitted = among(summary, fitting_points(cohort.experiment, self.own))
+        seen = fitting_points(cohort.experiment, self.own) if self.fitted is None else self.fitted
+        fitted = among(summary, seen)
         free = any(each.free for each in self.parameters.values())
         return Result(
             experiment=cohort.experiment,
@@ -153,7 +156,7 @@ def plan(
     conditions = experiment.conditions_of(people.figures)
     if trials is None:
         usual = experiment.conditions_of(planned.figures)
-        trials = design.trials if full else _affordable(experiment, design, usual, conditions)
+        trials = design.trials if full else affordable(experiment, design, usual, conditions)
     subjects = design.subjects if subjects is None else subjects
     at_least_one(subjects=subjects, trials=trials)
 
@@ -187,7 +190,7 @@ def fitting_points(experiment: Experiment[Any], human: pd.DataFrame) -> pd.DataF
     """The rows of the experiment's own figures that a fit may see."""
     measures = [measure.name for measure in experiment.measures if measure.fitted]
     seen = experiment.within(human, experiment.fitting.conditions)
-    return human[seen & human["measure"].isin(measures)]
+    return human[seen & human["measure"].isin(measures) & human["human"].notna()]
 
 
 def among(summary: pd.DataFrame, points: pd.DataFrame) -> pd.Series[bool]:
@@ -203,7 +206,7 @@ def _in_design(experiment: Experiment[Any], people: People, design: Design) -> P
     return replace(people, figures=part(people.figures), scores=scores)
 
 
-def _affordable(
+def affordable(
     experiment: Experiment[Any],
     design: Design,
     usual: Sequence[Condition],

@@ -1,16 +1,14 @@
 """A run as one web page that needs no network."""
 
-import base64
 from dataclasses import dataclass
-from importlib.resources import files
 
-import jinja2
 import pandas as pd
 from matplotlib.figure import Figure
 
 from cogvsa.lab.figures import plot_measure
-from cogvsa.lab.result import Result, shown
-from cogvsa.lab.style import png, style
+from cogvsa.lab.pages import render
+from cogvsa.lab.result import Result
+from cogvsa.lab.style import style
 from cogvsa.lab.timeline import plot_trial
 
 
@@ -27,23 +25,36 @@ class Section:
 def report(result: Result, figure: bytes) -> str:
     """The HTML of the report, which opens with `figure`, a PNG."""
     with style():
-        sections = [*result.experiment.sections(result), *_inside(result)]
-    environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.filters.update(
-        shown=shown, png=png, base64=lambda raw: base64.b64encode(raw).decode()
-    )
-    template = files("cogvsa.lab").joinpath("report.html").read_text(encoding="utf-8")
-    return environment.from_string(template).render(
+        sections = [*_predictions(result), *result.experiment.sections(result), *_inside(result)]
+    others = {name: plot_measure(result, name) for name in list(result.measures)[1:]}
+    return result_page("report.html", result, figure=figure, sections=sections, others=others)
+
+
+def result_page(template: str, result: Result, **values: object) -> str:
+    """A page about `result`, from a template that extends page.html."""
+    return render(
+        template,
         result=result,
         experiment=result.experiment,
         record=result.to_dict(),
         labels={measure.name: measure.label for measure in result.experiment.measures},
-        figure=figure,
-        sections=sections,
-        others={name: plot_measure(result, name) for name in list(result.measures)[1:]},
+        compared=predictions(result) is None,
+        **values,
     )
+
+
+def predictions(result: Result) -> pd.DataFrame | None:
+    """The model's means, if there is nothing of people's to compare them with; otherwise None."""
+    if result.experiment.ordinal or result.summary["human"].notna().any():
+        return None
+    means = result.summary.drop(columns=["human", "human_se", "fitted"])
+    return means if means["x"].notna().any() else means.drop(columns="x")
+
+
+def _predictions(result: Result) -> list[Section]:
+    means = predictions(result)
+    text = "The mean over subjects, and its standard error."
+    return [] if means is None else [Section("What the model predicts", text, table=means)]
 
 
 def _inside(result: Result) -> list[Section]:

@@ -98,12 +98,7 @@ def compare(measure: Measure, rows: pd.DataFrame, ceiling: Ceiling | None = None
         rows = rows.dropna(subset="human")
     rivals = {baseline.name: baseline.predict(rows) for baseline in measure.baselines}
     scored = rows.assign(baseline=next(iter(rivals.values()), math.nan)).dropna(subset="model")
-    if measure.rescaled and scored["human"].notna().any():
-        model, human = scored["model"], scored["human"]
-        # The slope stays positive, so that a model that has things backwards keeps its negative r.
-        slope = abs(_correlation(model, human) or math.nan) * human.std() / model.std()
-        if math.isfinite(slope):
-            scored = scored.assign(model=human.mean() + slope * (model - model.mean()))
+    scored = on_human_scale(scored) if measure.rescaled else scored
     fitted, predicted = scored[scored["fitted"]], scored[~scored["fitted"]]
     return Comparison(
         **asdict(_agreement(scored)),
@@ -115,6 +110,20 @@ def compare(measure: Measure, rows: pd.DataFrame, ceiling: Ceiling | None = None
             for name, values in rivals.items()
         },
         ceiling=ceiling,
+    )
+
+
+def on_human_scale(rows: pd.DataFrame) -> pd.DataFrame:
+    """Rows of a summary with the model's values put through a least-squares line to people's."""
+    paired = rows.dropna(subset=["model", "human"])
+    model, human = paired["model"], paired["human"]
+    if not (r := _correlation(model, human)):
+        return rows
+    # The slope stays positive, so that a model that has things backwards keeps its negative r.
+    slope = abs(r) * human.std() / model.std()
+    return rows.assign(
+        model=human.mean() + slope * (rows["model"] - model.mean()),
+        model_se=slope * rows["model_se"],
     )
 
 

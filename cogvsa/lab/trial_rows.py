@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from cogvsa.errors import InvalidValueError
-from cogvsa.lab.columns import BLANKS, Column, as_number, could_be_thousands, needs
+from cogvsa.lab.columns import BLANKS, Column, Formula, as_number, could_be_thousands, needs
 from cogvsa.lab.experiment import Experiment, Mean
 from cogvsa.lab.naming import lacking, match, values
 from cogvsa.lab.tables import Cells, Table, fold
@@ -34,6 +34,9 @@ def trial_columns(experiment: Experiment[Any]) -> list[Column]:
             if name is not None:
                 columns[name] = Column(name, bounds=bounds, blank=name != mean.x, measures=users)
     columns |= {factor.name: factor.column for factor in experiment.factors}
+    for factor in experiment.factors:
+        if factor.usual is not None:
+            columns[factor.name] = replace(factor.column, derive=[_always(factor.usual)])
     for column in experiment.trial_columns:
         if column.name in experiment.columns:
             # The factor says what is possible. The declaration adds other ways to come by it.
@@ -41,6 +44,10 @@ def trial_columns(experiment: Experiment[Any]) -> list[Column]:
             column = replace(columns[column.name], **ways)
         columns[column.name] = column
     return list(columns.values())
+
+
+def _always(level: object) -> Formula:
+    return lambda: level
 
 
 def read_trials(

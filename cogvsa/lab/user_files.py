@@ -11,7 +11,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from cogvsa.errors import CogvsaError, InvalidValueError, MismatchError
+from cogvsa.compiler import lower
+from cogvsa.errors import CogvsaError, InvalidValueError, MismatchError, UnknownNameError
 from cogvsa.lab.experiment import Baseline, Design, Experiment, Factor, Measure
 from cogvsa.lab.scoring import check_scores
 from cogvsa.language import Model
@@ -62,6 +63,17 @@ def load_experiment(path: Path) -> Experiment[Any]:
         source=path,
     )
     return experiment
+
+
+def check_compiles(theory: Theory, task: Task, parameters: Parameters, seed: int) -> None:
+    """Raise, with the user's file, the mistakes that show only once a description is whole."""
+    model = theory.build(task, parameters, seed)
+    with blamed_on(theory.source, theory.builder(type(task))):
+        lower(model)
+    with blamed_on(theory.source, r"\bhighlights\b"):
+        for name in theory.highlights:
+            if name not in model.parts:
+                raise UnknownNameError.among("part", name, model.parts)
 
 
 @contextmanager
