@@ -230,7 +230,7 @@ class Lowering:
             threshold, match = thresholds.cleanup(self.ranges, part)
             most = self.ranges.length(part.source) * match / self.ranges.faintest(part.source)
             with self.graph.within(part.key, part.name):
-                evidence = self.evidence(part.source, part.candidates.vectors) / match
+                evidence = self.evidence(part.source, part.templates) / match
                 reset = None if part.reset is None else self.truths.of(part.reset)
                 levels = threshold / match, most / match
                 units = winner(self.graph, evidence, *levels, repeats=part.repeats, reset=reset)

@@ -41,6 +41,7 @@ from cogvsa.language.space import Array, Space, Symbols
 from cogvsa.language.terms import Term, number
 from cogvsa.vectors import Algebra, Pointer, Vocabulary
 from cogvsa.vectors.checks import check_count
+from cogvsa.vectors.symbols import set_apart
 
 P = TypeVar("P", bound=Part)
 S = TypeVar("S", bound=Store)
@@ -229,6 +230,7 @@ class Model(Displayed):
         to: Mapping[str, Pointer | str] | None = None,
         repeats: bool = True,
         reset: Condition | None = None,
+        contrast: bool = False,
     ) -> Cleanup:
         """The symbol that a noisy pointer is most like, or nothing if none is like it.
 
@@ -245,6 +247,9 @@ class Model(Displayed):
             If false, a symbol that has won and been let go is suppressed for the rest of the trial.
         reset
             A condition that lifts that suppression, as at the start of a new list.
+        contrast
+            Look for what sets each candidate apart. What several of them share then counts for
+            less, so that a family of similar symbols does not crowd out the rest.
         """
         if reset is not None:
             if repeats:
@@ -263,9 +268,9 @@ class Model(Displayed):
             threshold = number(f"The threshold of {name!r}", threshold, 0)
         outputs = candidates.vectors if to is None else entries(self.space, candidates, to)
         extent = Extent(candidates if to is None else results(self.space, to))
-        return self._add(
-            Cleanup(self.space, name, extent, value, candidates, outputs, threshold, repeats, reset)
-        )
+        templates = set_apart(candidates.vectors) if contrast else candidates.vectors
+        choice = candidates, templates, outputs, threshold, repeats, reset
+        return self._add(Cleanup(self.space, name, extent, value, *choice))
 
     def decision(
         self,

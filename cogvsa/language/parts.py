@@ -199,6 +199,8 @@ class Cleanup(Part):
     kind = "cleanup"
     source: Expression
     candidates: Vocabulary
+    #: What the source is compared with for each candidate, of shape (candidates, D).
+    templates: Array
     #: What each candidate gives when it wins, of shape (candidates, D).
     outputs: Array
     threshold: float | None

@@ -49,6 +49,12 @@ def build(task: SerialRecall, p: Parameters, seed: int) -> Model:
 
     m.when(encoding.noticing(word), *effects)
     m.cleanup(
-        "response", trace * ~slot, among=words, threshold=p["threshold"], repeats=False, reset=ready
+        "response",
+        trace * ~slot,
+        among=words,
+        threshold=p["threshold"],
+        repeats=False,
+        reset=ready,
+        contrast=True,
     )
     return m
