@@ -1,162 +1,251 @@
-"""Searches a model's free parameters on the ideal backend."""
+"""Fits a model's free parameters on the ideal backend, and confirms them in spikes."""
 
 import math
 import os
-import time
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from cogvsa.errors import InvalidValueError
-from cogvsa.lab.catalogue import find_experiment, find_model
-from cogvsa.lab.experiment import Experiment
-from cogvsa.lab.human import read_human
+from cogvsa.lab import caveats
+from cogvsa.lab.campaigns import Campaign, Stages
+from cogvsa.lab.experiment import Condition, Experiment
+from cogvsa.lab.fingerprints import fingerprint
+from cogvsa.lab.fit_files import TABLES, fit_files, read_fit
+from cogvsa.lab.fits import Fit
+from cogvsa.lab.freedom import choose_free, values_at
+from cogvsa.lab.intervals import interval, refits, replication
+from cogvsa.lab.plans import Plan, affordable, plan
 from cogvsa.lab.result import Result
-from cogvsa.lab.plans import fitting_points
-from cogvsa.lab.running import run
-from cogvsa.lab.scoring import summarise
-from cogvsa.lab.search import POPULATION, Misfit, Point, Search
-from cogvsa.lab.subjects import Cohort, Progress, at_least_one
+from cogvsa.lab.running import carry_out
+from cogvsa.lab.search import POPULATION
+from cogvsa.lab.subjects import Progress, at_least_one
+from cogvsa.lab.targets import choose_target
+from cogvsa.lab.trying import Searched, Trying
 from cogvsa.lab.workers import spread
-from cogvsa.seeds import derive_seed
-from cogvsa.tasks import Parameter, Parameters, Theory
+from cogvsa.tasks import Parameters, Theory
+from cogvsa.tasks.corpora import Source
 
-
-@dataclass(frozen=True, eq=False)
-class Fit:
-    """What a search found."""
-
-    #: The searched parameters, to four significant digits.
-    parameters: Parameters
-    #: One row for each candidate: ``generation``, the searched parameters and ``loss``.
-    history: pd.DataFrame
-    #: Whether the time ran out first, in which case another machine may end elsewhere.
-    timed_out: bool
-    #: The full design on the ideal backend at these parameters, with subjects new to the fit.
-    result: Result
-
-    def to_dict(self) -> dict[str, Any]:
-        """The confirming run's fit.json, with an account of the search."""
-        search = {
-            "parameters": dict(self.parameters),
-            "evaluations": len(self.history),
-            "timed_out": self.timed_out,
-        }
-        return {**self.result.to_dict(), "search": search}
+#: More refits than this would take minutes, and move no interval.
+MOST_REFITS = 10_000
 
 
 def fit(
-    experiment: str | Experiment[Any],
+    experiment: str | os.PathLike[str] | Experiment[Any],
     model: str | os.PathLike[str] | Theory | None = None,
     *,
     parameters: Parameters | None = None,
+    free: Sequence[str] | None = None,
+    start: Parameters | None = None,
+    human: str | os.PathLike[str] | None = None,
+    columns: Mapping[str, str] | None = None,
+    corpus: Source | None = None,
+    hold_out: Sequence[Condition] | None = None,
+    measures: Sequence[str] | None = None,
     evaluations: int = 216,
-    minutes: float = 4.5,
+    subjects: int | None = None,
+    trials: int | None = None,
+    minutes: float | None = None,
+    bootstrap: int = 400,
+    confirm: bool = True,
+    full: bool = False,
+    backend: str = "spiking",
     seed: int = 0,
     workers: int | None = None,
+    cluster: str | None = None,
+    out: str | os.PathLike[str] | bool = False,
+    resume: bool = False,
     progress: Progress | None = None,
 ) -> Fit:
-    """Fit the free parameters to the experiment's fitting conditions, from their present values.
+    """Fit a model to people without neurons, give intervals, and confirm the values in spikes.
 
     Parameters
     ----------
-    experiment, model, seed, workers
-        As for `run`. No seed that the search uses is one that `run` uses.
+    experiment, model, human, columns, corpus, seed, workers, cluster, out, resume, progress
+        As for `run`. No subject that the search uses is one that `run` uses.
     parameters
         Values to hold fixed, which takes a free parameter out of the search.
-    evaluations, minutes
-        The search ends with the generation in which either budget runs out.
-    progress
-        Called with the number of evaluations that are done, and their budget.
+    free, start
+        The parameters to search, and their first values; by default the model's own.
+    hold_out
+        The conditions that the search may not see, such as ``[{"list_length": 3}]``; by default
+        the experiment's own. Each may name only some columns, or ``x``. ``[]`` holds out none.
+    measures
+        The measures to fit; by default those that the experiment marks as fitted.
+    evaluations
+        Parameter settings to try, rounded up to generations of 12.
+    subjects, trials
+        The size of one evaluation, in place of the experiment's fitting design.
+    minutes
+        If given, no generation starts after this time. The fit is then the one that so many
+        `evaluations` would give.
+    bootstrap
+        Refits for the intervals; 0 for none.
+    confirm, full, backend
+        Whether to confirm the values in a run with neurons, whether that has the full design's
+        subjects and trials, and what simulates it.
     """
-    experiment = find_experiment(experiment)
-    theory = find_model(model, experiment)
-    held = dict(parameters or {})
-    settings = theory.settings(experiment.name, held)
-    free = [each for name, each in settings.items() if each.free and name not in held]
-    if not free:
-        raise InvalidValueError(
-            f"{theory.name!r} has no free parameter left to fit in {experiment.name!r}. "
-            "Hold fewer of them fixed, or mark one as free."
-        )
-    at_least_one(evaluations=evaluations)
-    if not minutes > 0:
+    if minutes is not None and not minutes > 0:
         raise InvalidValueError(f"minutes is {minutes}. Give the search some time.")
-    human = fitting_points(experiment, read_human(experiment))
-    start = {name: each.value for name, each in settings.items()}
-    conditions = experiment.conditions_of(human)
-    cohort = Cohort(experiment, theory, start, conditions, experiment.fitting.trials, "ideal")
-    cohort.check(seed)
-
-    report = progress or (lambda done, total: None)
-    search = Search([(each.value - each.low) / (each.high - each.low) for each in free], seed)
-    generations = math.ceil(evaluations / POPULATION)
-    deadline = time.monotonic() + 60 * minutes
-    history: list[dict[str, float]] = []
-    for generation in range(1, generations + 1):
-        report(len(history), generations * POPULATION)
-        # Candidates share their subjects, so that luck does not rank them; each generation has
-        # new ones, so that the search cannot adapt to a few.
-        seeds = [
-            derive_seed(seed, "fit", generation, n) for n in range(experiment.fitting.subjects)
-        ]
-        points = search.ask()
-        candidates = [_values(free, point) for point in points]
-        cohorts = [replace(cohort, parameters=start | values) for values in candidates]
-        misfits = spread([partial(_evaluate, each, seeds, human) for each in cohorts], workers)
-        search.tell(points, misfits)
-        history += [
-            {"generation": generation, **values, "loss": each.loss}
-            for values, each in zip(candidates, misfits, strict=True)
-        ]
-        if time.monotonic() > deadline:
-            break
-    report(len(history), len(history))
-
-    best = _values(free, search.conclude()[0])
-    result = run(
+    if not isinstance(bootstrap, int) or not (bootstrap == 0 or 40 <= bootstrap <= MOST_REFITS):
+        raise InvalidValueError(
+            f"bootstrap is {bootstrap!r}. Give from 40 to {MOST_REFITS} refits, or 0 for none."
+        )
+    backend = backend if confirm else "ideal"
+    whole = plan(
         experiment,
-        theory,
+        model,
         full=True,
-        parameters=held | best,
-        backend="ideal",
+        parameters={**(start or {}), **(parameters or {})},
+        human=human,
+        columns=columns,
+        corpus=corpus,
+        backend=backend,
         seed=seed,
-        example=False,
-        workers=workers,
     )
-    return Fit(best, pd.DataFrame(history), generation < generations, result)
+    study = whole.cohort.experiment
+    free, measures = ([each] if isinstance(each, str) else each for each in (free, measures))
+    settings = choose_free(whole.parameters, parameters or {}, free, start or {})
+    target, seen = choose_target(study, whole.people.figures, whole.own, hold_out, measures)
+    whole = replace(whole, parameters=settings, fitted=seen)
+    subjects = study.fitting.subjects if subjects is None else subjects
+    trials = study.fitting.trials if trials is None else trials
+    at_least_one(evaluations=evaluations, subjects=subjects, trials=trials)
+    conditions = study.conditions_of(target.points)
+    cohort = replace(whole.cohort, conditions=conditions, trials=trials, backend="ideal")
+    moved = [each for each in settings.values() if each.free]
+    trying = Trying(cohort, moved, target, subjects, seed)
+    generations = math.ceil(evaluations / POPULATION)
+    runs = _closing_runs(whole, full)
+
+    asked = {
+        "command": "fit",
+        "free": [each.name for each in moved],
+        "fitted measures": dict(target.weights),
+        "fitted conditions": conditions,
+        "the fitted points": fingerprint(target.points),
+        "evaluations": generations * POPULATION,
+        "subjects in an evaluation": int(subjects),
+        "trials in an evaluation": int(trials),
+        "minutes": minutes,
+        "bootstrap": bootstrap,
+        "full": full,
+    }
+    campaign = Campaign(whole, asked, [*TABLES, *runs], out, resume)
+    if campaign.folder and campaign.finished:
+        return read_fit(campaign.folder, study)
+    size = POPULATION * subjects
+    stages = Stages(progress, generations * size + sum(each.subjects for each in runs.values()))
+    # Threaded BLAS rounds differently, which would tie the search to the machine's cores.
+    with campaign.keeping() as kept, threadpool_limits(1):
+
+        def simulate(jobs: Mapping[str, Callable[[], Any]]) -> list[Any]:
+            return spread(jobs, workers, stages.next(size), cluster=cluster, kept=kept)
+
+        # Once the time has ended a search, the runs that follow belong to that very search.
+        ended = kept.among(["generations"]) if kept else {}
+        seconds = math.inf if ended or minutes is None else 60 * minutes
+        searched = trying.search(ended.get("generations", generations), seconds, simulate)
+        done = len(searched.history) // POPULATION
+        if kept:
+            kept.keep("generations", done)
+        stages.next((generations - done) * size)
+        estimates, refitted, source, notes = _estimate(trying, searched, whole, bootstrap)
+        best = {
+            each.name: each.at(v).value for each, v in zip(moved, estimates["value"], strict=True)
+        }
+        results: dict[str, Result] = {
+            name: carry_out(
+                _at(each, best),
+                example=campaign.folder is not None,
+                workers=workers,
+                cluster=cluster,
+                out=campaign.folder / name if campaign.folder else False,
+                resume=campaign.folder is not None,
+                progress=stages.next(each.subjects),
+            )
+            for name, each in runs.items()
+        }
+        ideal, confirmation = results.pop("ideal"), results.get(backend)
+        if done < generations:
+            notes.append(f"The time ran out. --evaluations {done * POPULATION} repeats this fit.")
+        if hold_out is None and study.fitting.conditions and ideal.summary["fitted"].all():
+            notes.append("No condition was held out. Name some with --hold-out.")
+        if confirmation:
+            notes += caveats.on_spikes(ideal, confirmation)
+        found = Fit(
+            parameters=best,
+            estimates=estimates,
+            history=searched.history,
+            refits=refitted,
+            resampled=source,
+            timed_out=done < generations,
+            notes=notes,
+            result=ideal,
+            confirmation=confirmation,
+            folder=campaign.folder,
+        )
+        campaign.write(ideal, fit_files(found))
+    return found
 
 
-def misfit(summary: pd.DataFrame, weights: Mapping[str, float]) -> Misfit:
-    """The weighted sum, over measures, of the mean squared error of the model's true means."""
-    measures = summary["measure"]
-    share = measures.map(weights) / measures.map(measures.value_counts())
-    # A point with no value must cost more than a poor value, or silence would win.
-    worst = 2 * summary["human"].abs().groupby(measures).transform("max")
-    residuals = share**0.5 * (summary["model"] - summary["human"]).fillna(worst)
-    # Sampling adds the variance of a mean to its squared error. Left in, it would reward a
-    # model for being consistent, by pushing proportions to 0 and 1.
-    sampling = (share * summary["model_se"] ** 2).sum()
-    return Misfit(float((residuals**2).sum() - sampling), residuals.to_numpy(dtype=float))
+def _closing_runs(whole: Plan, full: bool) -> dict[str, Plan]:
+    """By backend: the full design without neurons, and all of its conditions with them."""
+    cohort, study = whole.cohort, whole.cohort.experiment
+    runs = {"ideal": replace(whole, cohort=replace(cohort, backend="ideal"))}
+    if not full:
+        quick, conditions = study.quick, cohort.conditions
+        usual = quick.conditions or study.conditions_of(whole.own)
+        # At most about twice the work of a plain run, which may have only a few conditions.
+        trials = min(quick.trials, 2 * affordable(study, quick, usual, conditions))
+        whole = replace(whole, cohort=replace(cohort, trials=trials), subjects=quick.subjects)
+    runs.setdefault(cohort.backend, whole)
+    return runs
 
 
-def _evaluate(cohort: Cohort, seeds: Sequence[int], human: pd.DataFrame) -> Misfit:
-    responses = pd.concat(
-        [cohort.simulate(number, seed).responses for number, seed in enumerate(seeds)],
-        ignore_index=True,
+def _at(planned: Plan, values: Parameters) -> Plan:
+    parameters = {
+        name: each.at(values.get(name, each.value)) for name, each in planned.parameters.items()
+    }
+    cohort = replace(planned.cohort, parameters={**planned.cohort.parameters, **values})
+    return replace(planned, parameters=parameters, cohort=cohort)
+
+
+def _estimate(
+    trying: Trying, searched: Searched, whole: Plan, bootstrap: int
+) -> tuple[pd.DataFrame, pd.DataFrame, str | None, list[str]]:
+    """The estimates, the refits, what was resampled, and notes on them."""
+    free, target = trying.free, trying.target
+    names, notes = [each.name for each in free], []
+    best, surrogate = searched.search.conclude()
+    again = replication(whole.people, target.points, surrogate(best) / target.scales, len(free))
+    points, ends = np.empty((0, len(free))), [[math.nan] * len(free)] * 2
+    if bootstrap and again:
+        points = refits(surrogate, best, again, target.scales, bootstrap, trying.seed)
+        ends = [list(values_at(free, end).values()) for end in interval(best, points)]
+    elif bootstrap:
+        notes.append(
+            "There are no intervals: those need standard errors, or more points than parameters."
+        )
+    estimates = pd.DataFrame(
+        {
+            "parameter": names,
+            "start": [each.value for each in free],
+            "value": list(values_at(free, best).values()),
+            "low": ends[0],
+            "high": ends[1],
+        }
     )
-    weights = {measure.name: measure.weight for measure in cohort.experiment.measures}
-    return misfit(summarise(cohort.experiment, responses, human), weights)
-
-
-def _values(free: Sequence[Parameter], point: Point) -> dict[str, float]:
-    """A point of the unit cube as parameter values, short enough to be typed back exactly."""
-    values = {}
-    for each, share in zip(free, point, strict=False):
-        value = each.low + float(share) * (each.high - each.low)
-        rounded = round(value) if each.integer else float(f"{value:.4g}")
-        values[each.name] = min(max(rounded, each.low), each.high)
-    return values
+    notes += caveats.on_values(free, estimates)
+    notes += caveats.on_search(best, points, len(searched.history))
+    if searched.failures:
+        notes.append(
+            f"The model could not be run at {len(searched.failures)} candidates, which counted as "
+            f"the worst. The first: {searched.failures[0]}"
+        )
+    refitted = pd.DataFrame([values_at(free, point) for point in points], columns=names)
+    return estimates, refitted, again.source if bootstrap and again else None, notes

@@ -20,6 +20,7 @@ from cogvsa.lab.pieces import (
     unfinished_settings,
 )
 from cogvsa.lab.plans import Plan
+from cogvsa.lab.psifr import PSIFR, has_recalls, psifr_table
 from cogvsa.lab.records import COPIES, RECORD, read_record, record_files
 from cogvsa.lab.report import report
 from cogvsa.lab.result import Result
@@ -92,11 +93,18 @@ def choose_folder(planned: Plan, folder: str | os.PathLike[str] | None, resume: 
 
     With no `folder` it is one of ``results/EXPERIMENT``, ``results/EXPERIMENT-2`` and so on.
     """
+    return folder_for(planned.cohort.experiment.name, planned.settings, folder, resume)
+
+
+def folder_for(
+    name: str, settings: Settings, folder: str | os.PathLike[str] | None, resume: bool
+) -> Path:
+    """As `choose_folder`, for any work with these settings, whose usual folder has this name."""
     if folder is not None:
         path = Path(folder)
     else:
-        usual = RESULTS / planned.cohort.experiment.name
-        path = _to_resume(usual, planned.settings) if resume else free_folder(usual)
+        usual = RESULTS / name
+        path = _to_resume(usual, settings) if resume else free_folder(usual)
     if not resume or not _held(path):
         check_folder(path)
     elif (stored := _settings_in(path)) is None:
@@ -104,9 +112,9 @@ def choose_folder(planned: Plan, folder: str | os.PathLike[str] | None, resume: 
             f"{path} has no record of its settings ({RECORD}), so it cannot be resumed. "
             "Choose another folder."
         )
-    elif differences(stored, {**planned.settings, "versions": stored.get("versions")}):
+    elif differences(stored, {**settings, "versions": stored.get("versions")}):
         # Finished results stand whatever is installed now, but a new Python explains new code.
-        check_settings(path, stored, {**planned.settings, "versions": versions()})
+        check_settings(path, stored, {**settings, "versions": versions()})
     return path
 
 
@@ -135,6 +143,8 @@ def _contents(result: Result, folder: Path) -> Iterator[tuple[str, bytes]]:
     summary = result.summary.drop(columns="fitted")
     yield "trials.csv", result.trials.to_csv(index=False).encode()
     yield "summary.csv", summary.to_csv(index=False, float_format="%.10g").encode()
+    if has_recalls(result):
+        yield PSIFR, psifr_table(result).to_csv(index=False).encode()
     yield from record_files(result, folder).items()
     yield "fit.json", json_bytes(result.to_dict())
     yield "figure.png", (figure := png(main_figure(result)))
@@ -142,7 +152,8 @@ def _contents(result: Result, folder: Path) -> Iterator[tuple[str, bytes]]:
 
 
 def _held(path: Path) -> list[str]:
-    return [name for name in (*FILES, COPIES, UNFINISHED) if os.path.lexists(path / name)]
+    names = (*FILES, PSIFR, COPIES, UNFINISHED)
+    return [name for name in names if os.path.lexists(path / name)]
 
 
 def numbered(wanted: Path) -> Iterator[Path]:

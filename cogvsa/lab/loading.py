@@ -103,7 +103,7 @@ def _read(
 ) -> Result:
     first = document["conditions"][0]
     text = [name for name, level in first.items() if isinstance(level, str)]
-    summary = _table(folder / "summary.csv", [*text, "measure"])
+    summary = read_csv(folder / "summary.csv", [*text, "measure"])
     summary = summary.astype(dict.fromkeys(("x", "human", "human_se", "model", "model_se"), float))
     if experiment is None and not (record and "experiment" in record["inputs"]):
         experiment = experiments().get(document["experiment"])
@@ -129,7 +129,7 @@ def _read(
         parameters={each.name: each for each in parameters},
         lesions={name: Lesion(**each) for name, each in document["lesions"].items()},
         human_file=None if document["human"] == experiment.authors else Path(document["human"]),
-        trials=_table(folder / "trials.csv", record["text_columns"] if record else text),
+        trials=read_csv(folder / "trials.csv", record["text_columns"] if record else text),
         summary=summary.assign(fitted=fitted),
         example=None,
         ceilings={name: each.ceiling for name, each in measures.items() if each.ceiling},
@@ -139,7 +139,8 @@ def _read(
     )
 
 
-def _table(path: Path, text: Sequence[str]) -> pd.DataFrame:
+def read_csv(path: Path, text: Sequence[str]) -> pd.DataFrame:
+    """A table that cogvsa wrote, of which the columns `text` are text."""
     # A word such as "null" or "007" must stay a word, and a number keep its last digit.
     return pd.read_csv(
         path,

@@ -57,18 +57,27 @@ class Surrogate:
 
         Doubt adds to that loss, which keeps the answer among the candidates that were tried.
         """
-        return self._least(start, self._level, self._weights, self._variance)
+        return self._least(start, self._level, self._weights, caution=self._variance)
 
     def refit(self, start: Array, shift: Array, rng: np.random.Generator) -> Array:
         """Where the loss is least if people's means move by `shift`, with other simulated luck.
 
         That luck comes from a wild bootstrap: each generation's errors keep or change their sign.
+        A faint pull to a random point lets a coordinate that nothing determines take any value.
         """
         signs = rng.choice([-1.0, 1.0], self._generations.max() + 1)[self._generations]
         weights = self._weights + self._inverse @ (signs[:, None] * self._errors)
-        return self._least(start, self._level - shift, weights, 0.0)
+        lure = rng.random(len(start)), float(np.mean(shift**2))
+        return self._least(start, self._level - shift, weights, lure=lure)
 
-    def _least(self, start: Array, level: Array, weights: Array, caution: float) -> Array:
+    def _least(
+        self,
+        start: Array,
+        level: Array,
+        weights: Array,
+        caution: float = 0.0,
+        lure: tuple[Array | float, float] = (0.0, 0.0),
+    ) -> Array:
         def loss(strides: Array, unit: float) -> tuple[float, Array]:
             likeness, slopes = self._likeness(STRIDE * strides)
             residuals = level + likeness @ weights
@@ -76,7 +85,9 @@ class Surrogate:
             if caution:
                 known = self._inverse @ likeness
                 value, pull = value + caution * (1 - likeness @ known), pull - caution * known
-            return value / unit, 2 * STRIDE * pull @ slopes / unit
+            away, strength = STRIDE * strides - lure[0], lure[1]
+            gradient = 2 * STRIDE * (pull @ slopes + strength * away)
+            return (value + strength * away @ away) / unit, gradient / unit
 
         first, bounds = start / STRIDE, [(0, 1 / STRIDE)] * len(start)
         unit = abs(loss(first, 1.0)[0]) or 1.0

@@ -103,13 +103,14 @@ def test_the_command_that_a_fit_prints_gives_the_fits_own_figures(cogvsa, monkey
     experiment = lab.find_experiment("serial-recall")
     for design in ("fitting", "full"):
         monkeypatch.setattr(experiment, design, Design(1, 2, [{"list_length": 2}]))
-    options = "--model", MODEL, "--evaluations", "12", "--workers", "1"
+    options = "--model", MODEL, "--evaluations", "12", "--workers", "1", "--no-confirm"
     status, out, _ = cogvsa("fit", "serial-recall", *options)
     command = shlex.split(out.splitlines()[-1])
     assert (status, command[:2]) == (0, ["cogvsa", "run"])
     rerun = json.loads(cogvsa(*command[1:], "--backend", "ideal", "--workers", "1", "--json")[1])
     fitted = json.loads(cogvsa("fit", "serial-recall", *options, "--json")[1])
     assert fitted.pop("search")["evaluations"] == 12
+    assert fitted.pop("confirmation") is None
     assert rerun == fitted
 
 

@@ -1,0 +1,50 @@
+"""The files of a fit's folder."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from cogvsa.errors import InvalidValueError
+from cogvsa.lab.experiment import Experiment
+from cogvsa.lab.figures import main_figure
+from cogvsa.lab.files import json_bytes, read_document
+from cogvsa.lab.fit_report import fit_page
+from cogvsa.lab.fits import Fit
+from cogvsa.lab.loading import load, read_csv
+from cogvsa.lab.result import FORMAT
+from cogvsa.lab.style import png
+
+TABLES = "parameters.csv", "search.csv", "bootstrap.csv"
+
+
+def fit_files(found: Fit) -> Iterator[tuple[str, bytes]]:
+    """Each file's name and content. The numbers come first, and so survive a failed figure."""
+    for name, table in zip(TABLES, (found.estimates, found.history, found.refits), strict=True):
+        yield name, table.to_csv(index=False).encode()
+    yield "fit.json", json_bytes(found.to_dict())
+    yield "figure.png", png(main_figure(found.confirmation or found.result))
+    yield "report.html", fit_page(found).encode()
+
+
+def read_fit(folder: Path, experiment: Experiment[Any]) -> Fit:
+    """The fit that a finished folder holds."""
+    document = read_document(folder / "fit.json", FORMAT)
+    try:
+        search, confirmed = document["search"], document["confirmation"]
+        estimates, history, refits = (read_csv(folder / name, ["parameter"]) for name in TABLES)
+        return Fit(
+            search["parameters"],
+            estimates,
+            history,
+            refits,
+            resampled=search["resampled"],
+            timed_out=search["timed_out"],
+            notes=search["notes"],
+            result=load(folder / "ideal", experiment),
+            confirmation=confirmed and load(folder / confirmed["backend"], experiment),
+            folder=folder,
+        )
+    except (OSError, KeyError, TypeError, pd.errors.ParserError, pd.errors.EmptyDataError) as error:
+        raise InvalidValueError(f"{folder} is not as a fit left it ({error!r}).") from None
