@@ -2,6 +2,7 @@
 
 from cogvsa.tasks.episodes import Analogy
 from cogvsa.tasks.facts import FactRecognition
+from cogvsa.tasks.free_recall import FreeRecall
 from cogvsa.tasks.lists import OrderedRecall, RecallSession, SerialRecall
 from cogvsa.tasks.nback import NBack
 from cogvsa.tasks.theory import Parameter, Parameters, Task, Theory
@@ -10,6 +11,7 @@ from cogvsa.tasks.towers import Hanoi
 __all__ = [
     "Analogy",
     "FactRecognition",
+    "FreeRecall",
     "Hanoi",
     "NBack",
     "OrderedRecall",
