@@ -22,8 +22,9 @@ from cogvsa.vectors import Vocabulary
 #: nengo-gui sets a pointer by feeding back three times its error, which settles at this share.
 SETTLES = 3 / 4
 #: nengo-gui writes names into pages, scripts and messages as they are, and divides messages at
-#: spaces and semicolons. These characters are given their full-width forms, which mean nothing.
-_HARMLESS = {ord(c): ord(c) + 0xFEE0 for c in '<>&;"\\'} | dict.fromkeys(range(33), 0xA0)
+#: spaces and semicolons. Those characters are given look-alikes, which mean nothing to it.
+_HARMLESS = str.maketrans('<>;"\\', "\u2039\u203a\u037e\u201d\u2216")
+_HARMLESS |= dict.fromkeys(range(33), 0xA0)
 
 
 def harmless(name: str) -> str:

@@ -14,8 +14,9 @@ from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 
 from cogvsa.canvas import Canvas
-from cogvsa.errors import InvalidValueError, MismatchError, UnknownNameError
+from cogvsa.errors import InvalidValueError, UnknownNameError
 from cogvsa.lab.layers import Edge, Layout, lay_out
+from cogvsa.lab.specimens import ModelLike, find_specimen
 from cogvsa.lab.style import FAINT, FITTED, INK, MUTED, PREDICTED, style
 from cogvsa.language import Input, Model, Rule
 from cogvsa.language.flow import links, roles
@@ -52,7 +53,7 @@ class _Box:
         return max(_inches(self.name), 0.8 * _inches(self.kind)) + 0.24
 
 
-def plot_model(model: Model, parts: Iterable[str] | None = None) -> Figure:
+def plot_model(model: ModelLike, parts: Iterable[str] | None = None) -> Figure:
     """A diagram of a model's parts and of what flows between them, without building it.
 
     Solid arrows carry values, and dashed ones open gates. Up to four rules are drawn as boxes;
@@ -61,14 +62,15 @@ def plot_model(model: Model, parts: Iterable[str] | None = None) -> Figure:
 
     Parameters
     ----------
+    model
+        A `Model`; or a theory, a built-in model's or experiment's name or a Python file.
     parts
         The names of those to draw, at most 60; all by default.
     """
-    if not isinstance(model, Model):
-        raise MismatchError(
-            f"A diagram is drawn of a Model, not of a {type(model).__name__}. "
-            "A Theory gives one with theory.build(task)."
-        )
+    return _draw(find_specimen(model).model, parts)
+
+
+def _draw(model: Model, parts: Iterable[str] | None) -> Figure:
     names = _merged(model, chosen_parts(parts, list(model.parts), "part"))
     if not 0 < len(names) <= MOST_PARTS:
         raise InvalidValueError(

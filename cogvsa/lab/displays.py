@@ -97,7 +97,8 @@ def _model(model: Model) -> list[Section]:
 @view.register
 def _summary(summary: Summary) -> list[Section]:
     rows = [{"part": name, **asdict(part)} for name, part in summary.parts.items()]
-    return [Section(_count(summary.neurons, "neuron"), table=pd.DataFrame(rows))]
+    table = pd.DataFrame(rows).rename(columns={"saturates": "can saturate"})
+    return [Section(_count(summary.neurons, "neuron"), table=table)]
 
 
 @view.register
@@ -194,7 +195,7 @@ def _alignment(alignment: Alignment) -> list[Section]:
 @view.register
 def _retrieval(retrieval: Retrieval) -> list[Section]:
     episode, latency = retrieval.reminding
-    title = f"Reminded of {episode} after {latency:.2f} s" if episode else "Reminded of nothing"
+    title = f"Reminded of {episode!r} after {latency:.2f} s" if episode else "Reminded of nothing"
     return [
         Section(title, table=pd.DataFrame(retrieval.analogs, columns=["episode", "similarity"]))
     ]

@@ -12,11 +12,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cogvsa.compiler.lesions import Lesions
-from cogvsa.errors import InvalidValueError, MismatchError
+from cogvsa.errors import InvalidValueError
 from cogvsa.extras import import_extra
 from cogvsa.lab.diagram import chosen_parts
+from cogvsa.lab.experiment import Experiment
+from cogvsa.lab.specimens import ModelLike, find_specimen
 from cogvsa.language import Model
 from cogvsa.language.model import RULES
+from cogvsa.tasks import Parameters
 
 if TYPE_CHECKING:
     from cogvsa.lab.bench import Bench
@@ -29,12 +32,16 @@ OPEN = 12
 CURVES = 6
 #: The share of the window's width that the network takes, beside the read-outs.
 NETWORK = 0.28
+#: The share of its height that the time controls leave free.
+FREE = 0.86
 
 
 def open_gui(
-    model: Model,
+    model: ModelLike,
     parts: Iterable[str] | None = None,
     *,
+    experiment: str | Experiment[Any] | None = None,
+    parameters: Parameters | None = None,
     seed: int = 0,
     lesions: Lesions | None = None,
     port: int = 0,
@@ -46,8 +53,12 @@ def open_gui(
 
     Parameters
     ----------
+    model
+        A `Model`; or a theory, a built-in model's or experiment's name or a Python file.
     parts
         Those whose read-outs are open at the start; by default the last 12.
+    experiment, parameters
+        For a theory: whose task it is built for, and values in place of the fitted ones.
     seed, lesions
         As for `compile`.
     port
@@ -55,7 +66,8 @@ def open_gui(
     browser
         Whether to open the page. Its address is printed in any case.
     """
-    with serving(model, parts, seed=seed, lesions=lesions, port=port) as (server, thread):
+    one = find_specimen(model, experiment, parameters, seed)
+    with serving(one.model, parts, seed=one.seed, lesions=lesions, port=port) as (server, thread):
         print(f"nengo-gui is at {server.get_url()}", file=sys.stderr, flush=True)
         if browser:
             # Other users can read a command line, so this address works only once.
@@ -77,8 +89,6 @@ def serving(
     """nengo-gui's server for a model, and the thread in which it runs."""
     from cogvsa.lab.bench import Bench
 
-    if not isinstance(model, Model):
-        raise MismatchError(f"Expected a Model, not a {type(model).__name__}. Give it uncompiled.")
     if not 0 <= port < 2**16:
         raise InvalidValueError(f"There is no port {port}. Give 1 to 65535, or 0 for any.")
     gui = import_extra("nengo_gui", "gui")
@@ -126,7 +136,7 @@ def _layout(bench: "Bench", controls: list[str], shown: list[str]) -> Iterator[s
             size = NETWORK / 12, min(0.03, 0.2 / len(names))
             yield from _configured(uids[name], pos=(x * NETWORK, (i + 0.4) / len(names)), size=size)
     across = math.ceil(math.sqrt(0.75 * len(shown))) or 1
-    width, height = (1 - NETWORK) / across, 1 / (math.ceil(len(shown) / across) or 1)
+    width, height = (1 - NETWORK) / across, FREE / (math.ceil(len(shown) / across) or 1)
     for i, name in enumerate(shown):
         view, share = f"_viz_{i}", 0.8
         if name == RULES:

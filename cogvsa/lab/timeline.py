@@ -29,8 +29,8 @@ NEURONS = 30
 PROMINENT, NAMED = 0.45, 16
 #: Seconds drawn before a symbol's rise and after its fall.
 EDGE = 0.03
-#: Names nearer than this share of the trial are stacked.
-CROWDED = 0.02
+#: The share of the trial that a character of a name covers. Names that would touch are stacked.
+CHARACTER = 0.0062
 #: In a trial of more seconds than this, names along the curves would run into each other.
 LONG = 30
 REST = "#dde1e9"
@@ -293,7 +293,7 @@ def _content(axes: Axes, trace: Trace, colours: Colours) -> None:
         for row, symbol in enumerate(lanes):
             edge = row + 0.85 * content[symbol].clip(0, 1.1)
             axes.fill_between(content.index, row, edge, color=colour_of(symbol, colours), lw=0)
-        axes.set_yticks(np.arange(len(lanes)) + 0.4, lanes)
+        axes.set_yticks(np.arange(len(lanes)) + 0.4, lanes, parse_math=False)
         axes.set_ylim(0, len(lanes))
         return
     axes.set_ylabel(trace.quantity, fontsize=8, color=MUTED)
@@ -306,7 +306,8 @@ def _content(axes: Axes, trace: Trace, colours: Colours) -> None:
     prominent = peaks[peaks > PROMINENT * top].nlargest(NAMED).index
     rises = (content[prominent] > 0.75 * peaks[prominent]).idxmax().sort_values()
     rest = content.copy()
-    labels: list[float] = []
+    # The level of each name, and the times that it covers.
+    labels: list[tuple[int, float, float]] = []
     for symbol in rises.index:
         # A symbol is coloured from its rise until it has faded; its crosstalk joins the rest.
         curve, rise = content[symbol], rises[symbol]
@@ -320,8 +321,10 @@ def _content(axes: Axes, trace: Trace, colours: Colours) -> None:
         axes.plot(curve.loc[span], color=colour, linewidth=1.2)
         opening = content.loc[rise : min(fall, rise + 0.5)]
         time, height = float(np.mean(opening.index)), opening.max().max()
-        below = sum(abs(time - other) < CROWDED * curve.index[-1] for other in labels)
-        labels.append(time)
+        half = CHARACTER * len(symbol) * (curve.index[-1] - curve.index[0]) / 2
+        taken = {level for level, start, end in labels if start - half < time < end + half}
+        below = min(set(range(len(taken) + 1)) - taken)
+        labels.append((below, time - half, time + half))
         axes.annotate(
             symbol,
             (time, height),
@@ -340,6 +343,6 @@ def _log(axes: Axes, rules: Sequence[str], firings: Sequence[tuple[str, float, f
     for row, name in enumerate(rules):
         spans = [(start, end - start) for rule, start, end in firings if rule == name]
         axes.broken_barh(spans, (row - 0.35, 0.7), color=FITTED)
-    axes.set_yticks(range(len(rules)), rules)
+    axes.set_yticks(range(len(rules)), rules, parse_math=False)
     axes.set_ylim(len(rules) - 0.4, -0.6)
     _title(axes, "rules fired")
