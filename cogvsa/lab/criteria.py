@@ -12,11 +12,16 @@ if TYPE_CHECKING:
 
 
 class Verdict(NamedTuple):
-    """A criterion in words, the figure that was found, and whether that meets it."""
+    """A criterion's figure as it was found, its bounds in words, and whether it is within them."""
 
-    asked: str
+    name: str
     found: float | None
+    bounds: str
     met: bool
+
+    def __str__(self) -> str:
+        found = "not defined" if self.found is None else f"{self.found:.3g}"
+        return f"{self.name} {found} (criterion: {self.bounds})"
 
 
 @dataclass(frozen=True)
@@ -55,12 +60,12 @@ class Criterion:
             for word, bound in (("at least", self.least), ("at most", self.most))
             if math.isfinite(bound)
         ]
-        asked = f"{self.name} {' and '.join(bounds)}"
+        asked = " and ".join(bounds)
         try:
             found = self.figure(result)
         except KeyError:
             # A quick look may leave out the conditions of a measure or a finding.
             found = None
         if found is None or math.isnan(found):
-            return Verdict(asked, None, False)
-        return Verdict(asked, float(found), bool(self.least <= found <= self.most))
+            return Verdict(self.name, None, asked, False)
+        return Verdict(self.name, float(found), asked, bool(self.least <= found <= self.most))

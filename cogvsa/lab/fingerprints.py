@@ -5,8 +5,10 @@ import dis
 import functools
 import hashlib
 import platform
+import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence, Set
+from contextlib import suppress
 from importlib.metadata import packages_distributions, version
 from pathlib import PurePath
 from types import CodeType, FunctionType, MethodType, ModuleType
@@ -19,10 +21,6 @@ import pandas as pd
 PACKAGES = ("cogvsa", "nengo", "nengo-spa", "numba", "numpy", "scipy")
 #: The parts of cogvsa that hold theories and designs, and not the means of running them.
 _STUDIES = ("cogvsa.models.", "cogvsa.experiments.")
-
-
-class Digest(str):
-    """A digest in hexadecimal, which means nothing to a reader."""
 
 
 def versions() -> dict[str, str]:
@@ -53,7 +51,7 @@ def _distributed() -> frozenset[str]:
     return frozenset(packages_distributions())
 
 
-def fingerprint(*things: object) -> Digest:
+def fingerprint(*things: object) -> str:
     """A digest of values, and of the code of theories and designs that they lead to.
 
     A function counts by its instructions and the globals that it reads, so comments, layout and
@@ -72,7 +70,7 @@ def fingerprint(*things: object) -> Digest:
         label, parts = _open(thing)
         digest.update(b"%d %d " % (len(label), len(parts)) + label)
         pending += parts
-    return Digest(digest.hexdigest())
+    return digest.hexdigest()
 
 
 def used_by(owner: object, *methods: str) -> dict[str, Any]:
@@ -118,7 +116,12 @@ def _open(thing: Any) -> tuple[bytes, Sequence[object]]:
         return b"method", [thing.__func__, thing.__self__]
     if isinstance(thing, CodeType):
         steps = [each for each in dis.get_instructions(thing) if each.opname != "NOP"]
-        return " ".join(each.opname for each in steps).encode(), [each.argval for each in steps]
+        # Python 3.11 leaves out the names of a call's keywords from `argval`.
+        operands = [
+            thing.co_consts[each.arg or 0] if each.opcode in dis.hasconst else each.argval
+            for each in steps
+        ]
+        return " ".join(each.opname for each in steps).encode(), operands
     if isinstance(thing, ModuleType):
         return thing.__name__.rpartition(".")[2].encode(), ()
     if isinstance(thing, type):
@@ -129,8 +132,10 @@ def _open(thing: Any) -> tuple[bytes, Sequence[object]]:
     if dataclasses.is_dataclass(thing):
         fields = [getattr(thing, each.name, None) for each in dataclasses.fields(thing)]
         return b"dataclass", [type(thing), *fields]
-    own = getattr(thing, "__dict__", None) if _followed(type(thing)) else None
-    return b"object", [type(thing), own, getattr(thing, "__name__", None)]
+    if _followed(type(thing)):
+        return b"object", [type(thing), getattr(thing, "__dict__", None)]
+    # An address in memory is not the same in the next process.
+    return re.sub("0x[0-9a-fA-F]+", "", repr(thing)).encode(), ()
 
 
 def _function(thing: Any) -> FunctionType | None:
@@ -162,10 +167,17 @@ def _reach(function: FunctionType) -> list[object]:
         function.__code__,
         function.__defaults__,
         function.__kwdefaults__,
-        [cell.cell_contents for cell in function.__closure__ or ()],
+        [*_enclosed(function)],
         read,
         [vars(module)[name] for module in modules for name in names if name in vars(module)],
     ]
+
+
+def _enclosed(function: FunctionType) -> Iterator[object]:
+    for cell in function.__closure__ or ():
+        # A variable that was never given a value has an empty cell.
+        with suppress(ValueError):
+            yield cell.cell_contents
 
 
 def _names(code: CodeType) -> Iterator[str]:

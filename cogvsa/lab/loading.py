@@ -113,7 +113,10 @@ def _read(
         raise MismatchError(f"{folder} holds {document['experiment']}, not {experiment.name}.")
     if record:
         fitted = [flag == "1" for flag in record["fitted"]]
-        parameters = [Parameter(**each) for each in record["parameters"]]
+        parameters = [
+            Parameter(**each | {end: float(each[end]) for end in ("low", "high")})
+            for each in record["parameters"]
+        ]
     else:
         fitted, parameters = _fitted(summary, document, experiment), _parameters(document)
     measures = {name: _comparison(each) for name, each in document["measures"].items()}
@@ -141,13 +144,12 @@ def _read(
 
 def read_csv(path: Path, text: Sequence[str]) -> pd.DataFrame:
     """A table that cogvsa wrote, of which the columns `text` are text."""
-    # A word such as "null" or "007" must stay a word, and a number keep its last digit.
+    # A word such as "null" or "007" must stay a word.
     return pd.read_csv(
         path,
         dtype=dict.fromkeys(text, str),
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
         low_memory=False,
     )
 

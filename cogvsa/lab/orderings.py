@@ -49,7 +49,7 @@ def judge(result: Result, claims: Sequence[Claim]) -> dict[str, pd.DataFrame]:
 
 #: That every claim holds, in an experiment whose findings are those of `judge`.
 IN_ORDER = Criterion(
-    "orderings that fail", lambda result: sum(~result.findings["orderings"]["holds"]), most=0
+    "failed orderings", lambda result: sum(~result.findings["orderings"]["holds"]), most=0
 )
 
 

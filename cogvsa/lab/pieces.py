@@ -13,13 +13,15 @@ from urllib.parse import quote
 from cogvsa.errors import InvalidValueError
 from cogvsa.lab.encoding import decode, encode
 from cogvsa.lab.files import STAGING, json_bytes, read_document, write_whole
-from cogvsa.lab.fingerprints import Digest, versions
+from cogvsa.lab.fingerprints import versions
 
 #: The version of the layout of `UNFINISHED` and its files.
 FORMAT = 1
 #: The folder, inside that of the results, which is there from the work's start to its end.
 UNFINISHED = "unfinished"
 SETTINGS = "settings.json"
+#: A setting as long as this, such as a fingerprint, is not spelled out in a message.
+READABLE = 24
 
 #: Whatever the results depend on, in JSON's types.
 Settings = Mapping[str, Any]
@@ -82,7 +84,11 @@ class Pieces:
             error.add_note(f"{self.path} keeps the finished work ({kept}). --resume goes on.")
         elif error is None or self._made is not None:
             # A kill in the middle of the removal must not leave pieces without their settings.
-            with tempfile.TemporaryDirectory(prefix=STAGING, dir=self.folder) as leaving:
+            # And a second run that resumed the same work may have removed them already.
+            with (
+                suppress(FileNotFoundError),
+                tempfile.TemporaryDirectory(prefix=STAGING, dir=self.folder) as leaving,
+            ):
                 self.path.rename(Path(leaving, UNFINISHED))
             with suppress(OSError):
                 for made in self._made or ():
@@ -154,7 +160,7 @@ def _differences(name: str, was: Any, now: Any) -> Iterator[str]:
         for key in dict.fromkeys([*was, *now]):
             yield from _differences(f"{name} {key}".strip(), was.get(key), now.get(key))
     elif was != json.loads(json.dumps(now)):
-        if isinstance(now, Digest) or max(len(repr(was)), len(repr(now))) > 40:
+        if max(len(str(was)), len(str(now))) >= READABLE:
             yield f"{name} changed"
         else:
             was, now = ("none" if each is None else each for each in (was, now))

@@ -86,7 +86,9 @@ class Plan:
                 cohort.theory.builder(experiment.task_type), self.sources.get("model")
             ),
             "the experiment's code or materials": fingerprint(
-                used_by(experiment, "task", "trial"), measures, self.sources.get("experiment")
+                used_by(experiment, "task", "trial", "trial_conditions", "cohort"),
+                measures,
+                self.sources.get("experiment"),
             ),
         }
 

@@ -63,7 +63,11 @@ def record_files(result: Result, folder: Path) -> dict[str, bytes]:
         },
         "factors": {each.name: each.label for each in experiment.factors},
         "measures": {each.name: [each.label, each.x_label] for each in experiment.measures},
-        "parameters": [asdict(each) for each in result.parameters.values()],
+        # As text, since a range may be open and JSON has no infinity.
+        "parameters": [
+            asdict(each) | {"low": str(each.low), "high": str(each.high)}
+            for each in result.parameters.values()
+        ],
         "fitted": "".join("01"[bool(each)] for each in result.summary["fitted"]),
         "text_columns": [name for name, column in result.trials.items() if _is_text(column)],
     }

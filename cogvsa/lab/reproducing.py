@@ -132,17 +132,10 @@ def collect(folder: str | os.PathLike[str], experiments: Chosen | None = None) -
 
 def _find(experiments: Chosen | None) -> dict[str, Experiment[Any]]:
     if not experiments:
-        # Those of one task come together.
-        known = catalogue.experiments().values()
-        experiments = sorted(known, key=lambda each: (_task_module(each), each.name))
-    elif isinstance(experiments, str):
+        return dict(sorted(catalogue.experiments().items()))
+    if isinstance(experiments, str):
         experiments = [experiments]
     return {each.name: each for each in map(catalogue.find_experiment, experiments)}
-
-
-def _task_module(experiment: Experiment[Any]) -> str:
-    modules = (kind.__module__ for kind in experiment.task_type.__mro__)
-    return next(module for module in modules if module.startswith("cogvsa.tasks"))
 
 
 def _usual_folder(resume: bool) -> Path:

@@ -55,7 +55,7 @@ class Entry:
         """Each criterion that is not met, and each measure on which a baseline does as well."""
         if self.result is None:
             return []
-        misses = [f"Missed: {judged(each)}." for each in self.verdicts if not each.met]
+        misses = [f"{each}." for each in self.verdicts if not each.met]
         for name, score in self.result.measures.items():
             rivals = {key: each["rmse"] for key, each in score.baselines.items()}
             best = min(
@@ -165,7 +165,7 @@ class Reproduction:
                 )
                 scores = (shown(row[each]) for each in _FIGURES[1:])
                 figures.append([name, row["people"], *counts, *scores, entry.outcome])
-            verdicts = "; ".join(map(judged, entry.verdicts))
+            verdicts = "; ".join(map(str, entry.verdicts))
             criteria.append([name, verdicts, entry.experiment.published or UNPUBLISHED])
             notes = [f"Not run. {entry.problem}"] if entry.problem else entry.misses
             misses += [f"- {_plain(name)}: {_plain(' '.join(notes))}"] * bool(notes)
@@ -183,17 +183,12 @@ class Reproduction:
         environment = jinja2.Environment(
             autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
         )
-        environment.filters.update(shown=shown, judged=judged, figure=_figure)
+        environment.filters.update(shown=shown, figure=_figure)
         template = files("cogvsa.lab").joinpath("reproduction.html").read_text(encoding="utf-8")
         return environment.from_string(template).render(found=self, unpublished=UNPUBLISHED)
 
     def __repr__(self) -> str:
         return f"<Reproduction in {self.folder}. {self.tally}>"
-
-
-def judged(verdict: Verdict) -> str:
-    """A criterion, with the figure that was found."""
-    return f"{verdict.asked} ({'not defined' if verdict.found is None else f'{verdict.found:.3g}'})"
 
 
 def _distinct(names: Iterable[str]) -> str:

@@ -12,7 +12,7 @@ from cogvsa.lab.example import Example, Trace
 from cogvsa.lab.experiment import Experiment
 from cogvsa.lab.folders import choose_folder, is_finished, write_result
 from cogvsa.lab.loading import load
-from cogvsa.lab.pieces import Pieces
+from cogvsa.lab.pieces import Pieces, UnfinishedError
 from cogvsa.lab.plans import Plan, plan
 from cogvsa.lab.result import Result
 from cogvsa.lab.subjects import Progress, Session
@@ -125,10 +125,19 @@ def carry_out(
 
     if not out and not resume:
         return simulate()
-    folder = choose_folder(planned, None if isinstance(out, bool) else out, resume)
-    if is_finished(folder):
-        return load(folder, planned.cohort.experiment)
-    with Pieces(folder, planned.settings, resume, (Session, Example, Trace, Firing)) as kept:
-        result = replace(simulate(kept), folder=folder)
-        write_result(result, kept)
-    return result
+    named = None if isinstance(out, bool) else out
+    while True:
+        folder = choose_folder(planned, named, resume)
+        if is_finished(folder):
+            return load(folder, planned.cohort.experiment)
+        try:
+            with Pieces(
+                folder, planned.settings, resume, (Session, Example, Trace, Firing)
+            ) as kept:
+                result = replace(simulate(kept), folder=folder)
+                write_result(result, kept)
+                return result
+        except UnfinishedError:
+            # Another run took the folder just now. If none was named, the next one will do.
+            if named is not None:
+                raise

@@ -63,7 +63,7 @@ class HomonymPriming(ReadingExperiment):
     )
     criteria = (
         Criterion(
-            "share of subjects in order for each sense",
+            "share of subjects in people's order",
             lambda result: result.findings["ordering"]["ordered"][: len(priming.SENSES)].min(),
             least=0.5,
         ),
