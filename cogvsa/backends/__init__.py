@@ -1,7 +1,7 @@
 """Ways of running one description: without neurons, on our engine, or on Nengo's."""
 
 from cogvsa.backends.comparison import compare
-from cogvsa.backends.recording import Firing, Recording
+from cogvsa.backends.recording import Firing, Recording, Response
 from cogvsa.backends.steps import TICK, Step, Trial
 from cogvsa.backends.subject import BACKENDS, SaturationWarning, Subject, simulate
 
@@ -10,6 +10,7 @@ __all__ = [
     "TICK",
     "Firing",
     "Recording",
+    "Response",
     "SaturationWarning",
     "Step",
     "Subject",

@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from cogvsa.backends.steps import TICK
+from cogvsa.displayed import Displayed
 from cogvsa.errors import InvalidValueError, MismatchError, UnknownNameError
 from cogvsa.language import Model
 from cogvsa.language.model import RULES
@@ -15,10 +17,15 @@ from cogvsa.language.space import Array
 from cogvsa.vectors import Pointer, Vocabulary
 
 if TYPE_CHECKING:
+    import neo
     import pandas as pd
 
 #: A part holds a symbol when their dot product is above this share of a whole symbol's.
 _HOLDS = 0.5
+NO_SPIKES = (
+    "This recording has no spikes. Run with spikes=True on a backend that has neurons, "
+    "and watch a part that has some."
+)
 
 
 class Firing(NamedTuple):
@@ -29,8 +36,16 @@ class Firing(NamedTuple):
     end: float
 
 
+class Response(NamedTuple):
+    """A symbol that a part held, in seconds since the trial began."""
+
+    symbol: str
+    start: float
+    end: float
+
+
 @dataclass(frozen=True, eq=False, repr=False)
-class Recording:
+class Recording(Displayed):
     """Decoded values every 5 ms: ``recording["part"]`` has shape (samples, size)."""
 
     model: Model
@@ -75,6 +90,19 @@ class Recording:
         dots = symbols.vectors @ row / self.model.space.unit**2
         return symbols.names[dots.argmax()] if dots.max() > _HOLDS * self.strengths[name] else None
 
+    def responses(self, name: str) -> list[Response]:
+        """Each symbol that a part held in turn, and when. A decision's `start` is its time."""
+        symbols = self._symbols(name)
+        dots = self[name] @ symbols.vectors.T / self.model.space.unit**2
+        held = np.where(dots.max(axis=1) > _HOLDS * self.strengths[name], dots.argmax(axis=1), -1)
+        changes = np.flatnonzero(np.diff(held, prepend=-1, append=-1))
+        times = np.append(self.t, self.t[-1]).round(3).tolist()
+        return [
+            Response(symbols.names[held[start]], times[start], times[end])
+            for start, end in pairwise(changes)
+            if held[start] >= 0
+        ]
+
     def similarity(self, name: str, among: Vocabulary | None = None) -> "pd.DataFrame":
         """A part's dot product with each symbol over time; by default with its own symbols."""
         import pandas as pd
@@ -83,6 +111,12 @@ class Recording:
         self.model.space.symbols.pointers.check_matches(symbols.pointers)
         dots = values @ symbols.vectors.T / self.model.space.unit**2
         return pd.DataFrame(dots, pd.Index(self.t, name="t"), list(symbols.names))
+
+    def to_neo(self) -> "neo.Segment":
+        """The trial as a `neo.Segment`: spike trains, decoded values and the firings of rules."""
+        from cogvsa.backends.segments import segment
+
+        return segment(self)
 
     @property
     def firings(self) -> list[Firing]:
