@@ -21,6 +21,7 @@ from cogvsa.cli.raven import raven
 from cogvsa.cli.reproduce import reproduce, rerun
 from cogvsa.cli.semantics import neighbours, remember
 from cogvsa.cli.starters import new
+from cogvsa.cli.sweep import sweep
 from cogvsa.errors import CogvsaError
 
 app = typer.Typer(
@@ -33,6 +34,7 @@ app = typer.Typer(
 app.command("list")(list_)
 app.command()(run)
 app.command()(fit)
+app.command()(sweep)
 app.command()(reproduce)
 app.command()(rerun)
 app.add_typer(new, name="new")

@@ -59,9 +59,7 @@ def run(
             metavar="PART=SHARE", help="Lose this share of a part's neurons, or of 'all' parts'."
         ),
     ] = None,
-    retrain: Annotated[
-        bool, typer.Option("--retrain", help="Solve the weights again after a lesion.")
-    ] = False,
+    retrain: options.Retrain = False,
     human: Human = None,
     column: Columns = None,
     corpus: options.Corpus = None,

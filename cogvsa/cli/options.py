@@ -49,6 +49,7 @@ Subjects = Annotated[
 Trials = Annotated[
     int | None, typer.Option(metavar="N", help="Trials for a subject in each condition.")
 ]
+Retrain = Annotated[bool, typer.Option("--retrain", help="Solve the weights again after a lesion.")]
 Full = Annotated[bool, typer.Option("--full", help="Run the whole design instead of a quick look.")]
 
 

@@ -42,6 +42,9 @@ from cogvsa.lab.running import run
 from cogvsa.lab.scoring import Agreement, Comparison
 from cogvsa.lab.semantics import load_memory, remember, save_memory
 from cogvsa.lab.starters import new_experiment, new_model
+from cogvsa.lab.sweep_report import plot_sweep
+from cogvsa.lab.sweeping import sweep
+from cogvsa.lab.sweeps import Sweep
 from cogvsa.lab.timeline import plot_rules, plot_similarity, plot_spikes, plot_trial
 
 __all__ = [
@@ -67,6 +70,7 @@ __all__ = [
     "Result",
     "Retrieval",
     "Section",
+    "Sweep",
     "Trial",
     "check_folder",
     "collect",
@@ -90,9 +94,10 @@ __all__ = [
     "plot_model",
     "plot_models",
     "plot_rules",
+    "plot_search",
     "plot_similarity",
     "plot_spikes",
-    "plot_search",
+    "plot_sweep",
     "plot_trial",
     "psifr_table",
     "read_human",
@@ -109,4 +114,5 @@ __all__ = [
     "seconds",
     "solve_hanoi",
     "solve_matrices",
+    "sweep",
 ]

@@ -1,4 +1,4 @@
-"""The folder of a fit or a sweep: work that is made of many runs."""
+"""What a fit and a sweep share: one model run at many settings, into one folder."""
 
 import json
 import os
@@ -7,14 +7,16 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from cogvsa.errors import InvalidValueError
+from cogvsa.compiler.lesions import Lesions
+from cogvsa.errors import CogvsaError, InvalidValueError
 from cogvsa.lab.files import json_bytes, write_whole
 from cogvsa.lab.folders import folder_for
 from cogvsa.lab.pieces import UNFINISHED, Pieces, Settings
 from cogvsa.lab.plans import Plan
 from cogvsa.lab.records import RECORD, record_files
 from cogvsa.lab.result import Result
-from cogvsa.lab.subjects import Progress
+from cogvsa.lab.subjects import Cohort, Progress, Session
+from cogvsa.tasks import Parameters
 
 
 class Campaign:
@@ -94,3 +96,24 @@ class Stages:
                 self._progress(before + units * done // total, self._total)
 
         return report
+
+
+def moved(planned: Plan, values: Parameters, lesions: Lesions | None = None) -> Plan:
+    """The same run with some parameters at other values, and with these lesions."""
+    parameters = {
+        name: each.at(values[name]) if name in values else each
+        for name, each in planned.parameters.items()
+    }
+    numbers = {name: each.value for name, each in parameters.items()}
+    cohort = replace(planned.cohort, parameters=numbers, lesions=lesions)
+    return replace(planned, parameters=parameters, cohort=cohort)
+
+
+def attempt(usual: Cohort, changed: Cohort, number: int, seed: int) -> Session | str:
+    """A subject of `changed`, or else why the model cannot be run with those changes."""
+    try:
+        return changed.simulate(number, seed)
+    except CogvsaError as error:
+        # A fault that the changes did not cause is raised here, and ends the work.
+        usual.simulate(number, seed)
+        return str(error)

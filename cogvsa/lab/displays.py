@@ -3,29 +3,34 @@
 A view is a list of sections. The first is open, and the others unfold at a click.
 """
 
-import base64
 from collections.abc import Iterable
 from dataclasses import asdict
 from functools import singledispatch
-from importlib.resources import files
 from typing import Any
 
-import jinja2
 import pandas as pd
 
 from cogvsa.backends import TICK, Recording
+from cogvsa.backends.resources.report import Resources, Usage
 from cogvsa.compiler import Summary
 from cogvsa.errors import InvalidValueError
 from cogvsa.lab.analogy import Alignment, Retrieval
 from cogvsa.lab.analogy_figure import plot_alignment
+from cogvsa.lab.comparing import ModelComparison
 from cogvsa.lab.diagram import plot_model
 from cogvsa.lab.example import Example, traces_of
 from cogvsa.lab.experiment import Experiment
-from cogvsa.lab.figures import main_figure
+from cogvsa.lab.figures import main_figure, plot_models
+from cogvsa.lab.fit_report import fit_sections
+from cogvsa.lab.fits import Fit
+from cogvsa.lab.human import People
+from cogvsa.lab.pages import render
 from cogvsa.lab.report import Section
+from cogvsa.lab.reproduction import Reproduction
 from cogvsa.lab.result import Result
 from cogvsa.lab.scoring import Comparison
-from cogvsa.lab.style import png
+from cogvsa.lab.sweep_report import sweep_sections
+from cogvsa.lab.sweeps import Sweep
 from cogvsa.lab.timeline import plot_trial
 from cogvsa.language import Model, Rule
 from cogvsa.tasks import Parameter, Theory
@@ -40,16 +45,7 @@ PARTS, ROWS, CHARACTERS = 10, 60, 240
 def html(shown: object) -> str | None:
     """The view of an object, with all of its text escaped; None if it has no view."""
     sections = view(shown)
-    if not sections:
-        return None
-    environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
-    )
-    environment.filters.update(
-        picture=lambda figure: base64.b64encode(png(figure, 120)).decode(), table=_table
-    )
-    template = files("cogvsa.lab").joinpath("display.html").read_text(encoding="utf-8")
-    return environment.from_string(template).render(sections=sections)
+    return render("display.html", sections=sections, table=_table) if sections else None
 
 
 def _table(table: pd.DataFrame) -> str:
@@ -60,6 +56,8 @@ def _table(table: pd.DataFrame) -> str:
 def _cell(value: object) -> str:
     if value is None or value != value:
         return ""
+    if type(value) is int and value >= 10_000:
+        return f"{value:,}"
     text = f"{value:.4g}" if isinstance(value, float) else str(value)
     return text if len(text) <= CHARACTERS else f"{text[:CHARACTERS]}…"
 
@@ -144,7 +142,7 @@ def _experiment(experiment: Experiment[Any]) -> list[Section]:
     table = pd.DataFrame(measures, columns=["measure", "meaning", "x"])
     return [
         Section(f"Experiment {experiment.name}", text, table=table),
-        Section("Sources", f"{experiment.citation}\n{experiment.provenance}"),
+        Section("Sources", f"{experiment.citation}\n{experiment.provenance}".strip()),
     ]
 
 
@@ -159,6 +157,9 @@ def _agreement(comparison: Comparison) -> pd.DataFrame:
         for role, each in comparison.splits().items()
     ]
     table = pd.DataFrame(rows, columns=["points", "n", "r", "RMSE", "noise", "baseline"]).round(3)
+    if (ceiling := comparison.ceiling) and ceiling.r is not None:
+        # The ceiling is that of all the points, which the first row has.
+        table["ceiling of r"] = pd.Series([round(ceiling.r, 3)])
     return table.assign(missing=comparison.missing) if comparison.missing else table
 
 
@@ -183,6 +184,51 @@ def _result(result: Result) -> list[Section]:
         Section("Parameters", table=_parameters(result.parameters.values())),
         Section("Condition means", table=result.summary),
     ]
+
+
+@view.register
+def _models(comparison: ModelComparison) -> list[Section]:
+    first = comparison.first
+    title = f"{first.experiment.name}: {', '.join(comparison.results)} beside {first.people}"
+    figure = plot_models(comparison.results, next(iter(first.measures)))
+    table = comparison.table.drop(columns=["parameters", "neurons"]).round(3)
+    return [Section(title, "", figure, table.rename(columns=lambda name: name.replace("_", " ")))]
+
+
+@view.register
+def _reproduction(reproduction: Reproduction) -> list[Section]:
+    wanted = ["experiment", "measure", "points", "r", "rmse", "baseline_rmse", "outcome"]
+    table = reproduction.table.reindex(columns=wanted).round(3)
+    notes = [
+        f"{entry.experiment.name}: {note}"
+        for entry in reproduction.entries
+        for note in ([entry.problem] if entry.problem else entry.misses)
+    ]
+    text = f"{reproduction.method}\nThe full page is {reproduction.folder / 'index.html'}."
+    return [Section(reproduction.tally, "\n".join([text, *notes]), table=table)]
+
+
+@view.register
+def _people(people: People) -> list[Section]:
+    who = "" if people.scores is None else f" of {people.scores['subject'].nunique():,} people"
+    ceilings = [{"measure": name, **asdict(each)} for name, each in people.ceilings.items()]
+    means = Section(f"Condition means{who}", table=people.figures)
+    return [means] + [Section("Noise ceilings", table=pd.DataFrame(ceilings))] * bool(ceilings)
+
+
+@view.register
+def _resources(resources: Resources) -> list[Section]:
+    rows = [
+        (name, *usage) for name, usage in [*resources.parts.items(), ("total", resources.total)]
+    ]
+    table = pd.DataFrame(rows, columns=["part", *(f.replace("_", " ") for f in Usage._fields)])
+    return [
+        Section(f"Resources in a trial of {resources.seconds:g} s", resources.note, None, table)
+    ]
+
+
+view.register(Fit, fit_sections)
+view.register(Sweep, sweep_sections)
 
 
 @view.register

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from cogvsa.errors import InvalidValueError
 from cogvsa.lab import caveats
-from cogvsa.lab.campaigns import Campaign, Stages
+from cogvsa.lab.campaigns import Campaign, Stages, moved
 from cogvsa.lab.experiment import Condition, Experiment
 from cogvsa.lab.fingerprints import fingerprint
 from cogvsa.lab.fit_files import TABLES, fit_files, read_fit
@@ -117,14 +117,14 @@ def fit(
     at_least_one(evaluations=evaluations, subjects=subjects, trials=trials)
     conditions = study.conditions_of(target.points)
     cohort = replace(whole.cohort, conditions=conditions, trials=trials, backend="ideal")
-    moved = [each for each in settings.values() if each.free]
-    trying = Trying(cohort, moved, target, subjects, seed)
+    searchable = [each for each in settings.values() if each.free]
+    trying = Trying(cohort, searchable, target, subjects, seed)
     generations = math.ceil(evaluations / POPULATION)
     runs = _closing_runs(whole, full)
 
     asked = {
         "command": "fit",
-        "free": [each.name for each in moved],
+        "free": [each.name for each in searchable],
         "fitted measures": dict(target.weights),
         "fitted conditions": conditions,
         "the fitted points": fingerprint(target.points),
@@ -156,11 +156,12 @@ def fit(
         stages.next((generations - done) * size)
         estimates, refitted, source, notes = _estimate(trying, searched, whole, bootstrap)
         best = {
-            each.name: each.at(v).value for each, v in zip(moved, estimates["value"], strict=True)
+            each.name: each.at(v).value
+            for each, v in zip(searchable, estimates["value"], strict=True)
         }
         results: dict[str, Result] = {
             name: carry_out(
-                _at(each, best),
+                moved(each, best),
                 example=campaign.folder is not None,
                 workers=workers,
                 cluster=cluster,
@@ -205,14 +206,6 @@ def _closing_runs(whole: Plan, full: bool) -> dict[str, Plan]:
         whole = replace(whole, cohort=replace(cohort, trials=trials), subjects=quick.subjects)
     runs.setdefault(cohort.backend, whole)
     return runs
-
-
-def _at(planned: Plan, values: Parameters) -> Plan:
-    parameters = {
-        name: each.at(values.get(name, each.value)) for name, each in planned.parameters.items()
-    }
-    cohort = replace(planned.cohort, parameters={**planned.cohort.parameters, **values})
-    return replace(planned, parameters=parameters, cohort=cohort)
 
 
 def _estimate(

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from cogvsa.errors import CogvsaError
+from cogvsa.lab.campaigns import attempt
 from cogvsa.lab.freedom import share_of, values_at
 from cogvsa.lab.scoring import summarise
 from cogvsa.lab.search import POPULATION, Search
-from cogvsa.lab.subjects import Cohort, Session
+from cogvsa.lab.subjects import Cohort
 from cogvsa.lab.surrogate import Array
 from cogvsa.lab.targets import Target
 from cogvsa.seeds import derive_seed
@@ -92,16 +92,6 @@ class Trying:
             for number in range(self.subjects)
             for index, values in enumerate(candidates, start=1)
         }
-
-
-def attempt(usual: Cohort, changed: Cohort, number: int, seed: int) -> Session | str:
-    """A subject of `changed`, or else why the model cannot be run with those changes."""
-    try:
-        return changed.simulate(number, seed)
-    except CogvsaError as error:
-        # A fault that the changes did not cause is raised here, and ends the work.
-        usual.simulate(number, seed)
-        return str(error)
 
 
 def _scores(
