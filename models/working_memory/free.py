@@ -49,9 +49,12 @@ def build(task: FreeRecall, p: Parameters, seed: int) -> Model:
     to_context = m.associations("word to context", words, length=1.0)
     search = m.channel("search", words)
     # Evidence builds up gradually, so that the strongest word reaches the threshold first.
-    response = m.cleanup(
-        "response", search.filtered(RISE), among=words, threshold=p["threshold"], repeats=False
+    leader = m.cleanup(
+        "leader", search.filtered(RISE), among=words, threshold=p["threshold"], repeats=False
     )
+    # A lead that lasts only a moment is not said.
+    response = m.buffer("response", words)
+    m.always(response.set(leader.filtered(RISE / 2)))
     finished = m.buffer("finished", ["done"])
 
     cue = context + (p["membership"] + p["primacy"] * attention) * symbols[LIST]
