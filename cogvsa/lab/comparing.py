@@ -13,6 +13,7 @@ from typing import Any
 
 import pandas as pd
 
+from cogvsa.displayed import Displayed
 from cogvsa.errors import InvalidValueError, MismatchError, UnknownNameError
 from cogvsa.lab.catalogue import find_experiment, find_model
 from cogvsa.lab.figures import plot_models
@@ -32,7 +33,7 @@ RECORD = "comparison.json"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ModelComparison:
+class ModelComparison(Displayed):
     """The results of several models, by name, beside the same human figures."""
 
     results: Mapping[str, Result]
@@ -103,9 +104,6 @@ class ModelComparison:
 
     def __repr__(self) -> str:
         return f"<Comparison of {', '.join(self.results)} in {self.first.experiment.name}>"
-
-    def _repr_html_(self) -> str:
-        return self.table.to_html(index=False, float_format="{:.3f}".format, na_rep="n/a")
 
 
 def compare_models(

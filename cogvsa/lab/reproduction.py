@@ -12,6 +12,7 @@ from typing import Any
 import jinja2
 import pandas as pd
 
+from cogvsa.displayed import Displayed
 from cogvsa.lab.criteria import Verdict
 from cogvsa.lab.experiment import Experiment
 from cogvsa.lab.result import Result, shown
@@ -102,7 +103,7 @@ class Entry:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Reproduction:
+class Reproduction(Displayed):
     """What `reproduce` found. Its page is ``index.html`` in `folder`."""
 
     folder: Path
