@@ -47,6 +47,7 @@ class Column:
         What is wrong with a row, each with a formula that is true for such rows.
     measures
         The measures that need it, which are left out if it cannot be had. By default all do.
+        With ``()`` it is read only if another column has to be derived from it.
     aliases
         Other names that files commonly have for it.
     advice
@@ -142,11 +143,11 @@ def needs(formula: Formula) -> list[str]:
 
 
 def seconds(name: str, longest: float = 60, **options: Any) -> tuple[Column, Column]:
-    """A time in seconds, which a file may give as ``NAME_ms`` in milliseconds instead.
+    """A time in seconds, which a file may give in milliseconds: ``rt_s`` as ``rt_ms``.
 
     `longest` is what catches milliseconds that are given as seconds. `options` are `Column`'s.
     """
-    in_ms = f"{name}_ms"
+    in_ms = f"{name.removesuffix('_s')}_ms"
 
     def converted(milliseconds: Any) -> Any:
         return milliseconds / 1000

@@ -54,6 +54,11 @@ class Factor:
     usual: float | str | None = None
 
     @property
+    def default(self) -> float | str | None:
+        """The level in a file that has no such column: the usual one, or the only one."""
+        return self.levels[0] if self.levels is not None and len(self.levels) == 1 else self.usual
+
+    @property
     def column(self) -> Column:
         """How its levels are read from a file."""
         levels = self.levels

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from cogvsa.displayed import Displayed
 from cogvsa.errors import InvalidValueError
 from cogvsa.lab.ceilings import Ceiling, split_half
 from cogvsa.lab.experiment import Condition, Experiment
@@ -23,10 +24,11 @@ from cogvsa.lab.naming import wanted_names
 from cogvsa.lab.scoring import subject_scores
 from cogvsa.lab.tables import Table, fold, read_table
 from cogvsa.lab.trial_rows import SUBJECT, read_trials, trial_columns
+from cogvsa.lab.user_files import FileMistake, blamed_on
 
 
 @dataclass(frozen=True, eq=False)
-class People:
+class People(Displayed):
     """What people did in an experiment."""
 
     #: The condition columns, then ``measure, x, human, human_se``; NaN for a blank.
@@ -82,8 +84,9 @@ def read_people(
     if columns:
         raise InvalidValueError("--column names the columns of a file. Add --human FILE.")
     if experiment.human is None:
-        return People(_blank(experiment, _planned(experiment) or _crossed(experiment)))
-    people = _read(experiment, Path(experiment.human), {}, blanks_kept=experiment.ordinal)
+        return People(_blank(experiment, _all_conditions(experiment)))
+    with blamed_on(experiment.source, r"^\s+human\b"):
+        people = _read(experiment, Path(experiment.human), {}, blanks_kept=experiment.ordinal)
     studied = experiment.conditions_of(people.figures)
     if untried := [each for each in _planned(experiment) if each not in studied]:
         figures = pd.concat([people.figures, _blank(experiment, untried)], ignore_index=True)
@@ -111,17 +114,27 @@ def _read(
     measures = [each.name for each in experiment.measures if each.name not in left_out]
     try:
         scores = subject_scores(experiment, rows, measures).dropna(subset="score")
-    except InvalidValueError as error:
-        if experiment.trial_columns:
+    except (FileMistake, KeyError, TypeError) as error:
+        if isinstance(error, FileMistake) and not isinstance(error.__cause__, KeyError):
             raise
-        raise InvalidValueError(f"Cannot score {path}, with {', '.join(rows)}. {error}") from None
+        raise InvalidValueError(
+            f"Cannot score {path} from its columns {', '.join(map(str, rows))} ({error}). "
+            "Declare what the measures read in the experiment's trial_columns."
+        ) from error
     point = [*experiment.columns, "measure", "x"]
     figures = _means(scores, point)
-    figures = figures[_exist(experiment, figures)].reset_index(drop=True)
+    exist = np.array(_exist(experiment, figures), bool)
+    figures, beyond = figures[exist].reset_index(drop=True), figures[~exist]
     if figures.empty:
         raise InvalidValueError(f"No trial in {path} counts towards {' or '.join(measures)}.")
     for measure, column in left_out.items():
         warnings.warn(f"{path} has no column {column!r}, so {measure} is left out.", stacklevel=3)
+    for measure in sorted(set(measures) - set(figures["measure"])):
+        warnings.warn(f"No trial in {path} counts towards {measure}.", stacklevel=3)
+    for name, xs in beyond.groupby("measure")["x"]:
+        listed = ", ".join(f"{x:g}" for x in xs.unique()[:10])
+        message = f"{experiment.name} has no {name} at x = {listed}, so {path} is left out there."
+        warnings.warn(message, stacklevel=3)
     return People(figures, scores.merge(figures[point]))
 
 
@@ -142,7 +155,7 @@ def _means(scores: pd.DataFrame, point: list[str]) -> pd.DataFrame:
 
 
 def _exist(experiment: Experiment[Any], figures: pd.DataFrame) -> list[bool]:
-    """Which points the measures have. A scorer may give more, such as lags that are not drawn."""
+    """Which points the measures have. People may have done more, such as a higher n-back load."""
     xs = {measure.name: measure.xs for measure in experiment.measures}
     points: list[Any] = figures.to_dict("records")
     return [(span := xs[each["measure"]]) is None or each["x"] in span(each) for each in points]
@@ -155,16 +168,20 @@ def _planned(experiment: Experiment[Any]) -> list[Condition]:
     return experiment.conditions_of(pd.DataFrame(listed)) if listed else []
 
 
-def _crossed(experiment: Experiment[Any]) -> list[Condition]:
-    """Every combination of the factors' levels."""
-    for factor in experiment.factors:
-        if factor.levels is None:
-            raise InvalidValueError(
-                f"{experiment.name} has no human figures to take its conditions from. Give the "
-                f"factor {factor.name!r} levels, or list the conditions in a Design."
-            )
+def _all_conditions(experiment: Experiment[Any]) -> list[Condition]:
+    """Those that the designs list; and unless both runs' do, every combination of levels."""
+    planned = _planned(experiment)
+    unlisted = [factor.name for factor in experiment.factors if factor.levels is None]
+    if planned and (unlisted or (experiment.quick.conditions and experiment.full.conditions)):
+        return planned
+    if unlisted:
+        raise InvalidValueError(
+            f"{experiment.name} has no human figures to take its conditions from. Give the "
+            f"factor {unlisted[0]!r} levels, or list the conditions in a Design."
+        )
     cells = itertools.product(*(factor.levels or () for factor in experiment.factors))
-    return [dict(zip(experiment.columns, cell, strict=True)) for cell in cells]
+    crossed: list[Condition] = [dict(zip(experiment.columns, cell, strict=True)) for cell in cells]
+    return crossed + [each for each in planned if each not in crossed]
 
 
 def _blank(experiment: Experiment[Any], conditions: list[Condition]) -> pd.DataFrame:

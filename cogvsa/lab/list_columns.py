@@ -13,6 +13,7 @@ POSITION = Column(
     "position", "whole", (1, math.inf), key=True, aliases=("serial_position", "serpos")
 )
 ITEM = Column("item", "text", measures=(), aliases=("word", "stimulus"))
+RESPONSE = Column("response", "text", blank=True, measures=())
 LIST_LENGTH = Column(
     "list_length",
     "whole",
@@ -24,20 +25,23 @@ LIST_LENGTH = Column(
         ),
         # Leaving out the forgotten items would raise every score.
         "this list has fewer rows than items. Give every studied item a row, recalled or not.": (
-            lambda trial, list_length: trial.groupby(trial).transform("size") < list_length
+            lambda position, trial, list_length: (
+                position.groupby(trial).transform("count") < list_length
+            )
         ),
     },
     aliases=("length", "set_size"),
 )
 
 
-def among_responses(
-    trial: pd.Series[int], item: pd.Series[Any], response: pd.Series[Any]
-) -> pd.Series[bool]:
-    """Whether each item is one of its own trial's responses."""
+def _written_in(
+    trial: pd.Series[int], position: pd.Series[int], item: pd.Series[Any], response: pd.Series[Any]
+) -> pd.Series[float]:
+    """Each item's own box if it is there, or else the first that has it; blank for none."""
     codes, words = pd.factorize(pd.concat([item, response]))
     items, responses = codes.reshape(2, -1) + (len(words) + 1) * trial.to_numpy()
-    return pd.Series(items).isin(responses)
+    first = position.groupby(responses).min().reindex(items).set_axis(position.index)
+    return first.mask(items == responses, position)
 
 
 #: Recall in order. A row gives the ``response`` in the item's place, or the ``box`` in which the
@@ -46,8 +50,8 @@ SERIAL_RECALL = (
     POSITION,
     LIST_LENGTH,
     ITEM,
-    Column("response", "text", blank=True, measures=()),
-    Column("box", "whole", blank=True, measures=()),
+    RESPONSE,
+    Column("box", "whole", blank=True, derive=[_written_in], measures=["transposition"]),
     Column(
         "correct",
         "flag",
@@ -57,7 +61,7 @@ SERIAL_RECALL = (
     Column(
         "recalled",
         "flag",
-        derive=[among_responses, lambda box: box > 0],
+        derive=[lambda box, correct: (box > 0) | (correct == 1)],
         checks={"correct is 1 but recalled is 0.": lambda correct, recalled: correct > recalled},
         measures=["p_item"],
     ),

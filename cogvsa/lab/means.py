@@ -41,7 +41,7 @@ def read_means(
         raise InvalidValueError(f"{table.path} has more than {MAX_MEANS:,} means. Give fewer.")
     columns = mean_columns(experiment)
     given = match(table, columns, renamed)
-    usual = {each.name: each.usual for each in experiment.factors if each.usual is not None}
+    usual = {each.name: each.default for each in experiment.factors if each.default is not None}
     optional = ("x", "se", *usual, *(["measure"] if experiment.norms is not None else []))
     for column in columns:
         if column.name not in given and column.name not in optional:

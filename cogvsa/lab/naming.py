@@ -37,7 +37,9 @@ def match(table: Table, columns: Sequence[Column], renamed: Mapping[str, str]) -
     for column in columns:
         if column.name in found:
             continue
-        aliases = [name for name in column.aliases if fold(name) not in ours]
+        aliases = [
+            *{fold(each): each for each in column.aliases if fold(each) not in ours}.values()
+        ]
         for names in ([column.name], aliases):
             present = {
                 name: cells

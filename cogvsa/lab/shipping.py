@@ -1,5 +1,7 @@
 """Packs a job for another process, together with any of the user's own code that it needs."""
 
+import functools
+import io
 import pickle
 import sys
 import threading
@@ -26,6 +28,23 @@ class _Delivery:
         return _perform, self._arguments
 
 
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, thing: Any) -> Any:
+        # A cached function goes by its name, which for a user's own a worker cannot look up.
+        if isinstance(thing, functools._lru_cache_wrapper) and not installed(thing.__module__):
+            return _cached, (thing.__wrapped__, thing.cache_parameters())
+        return super().reducer_override(thing)
+
+
+def _cached(function: Callable[..., Any], options: Mapping[str, Any]) -> Callable[..., Any]:
+    return functools.lru_cache(**options)(function)
+
+
+def _pickled(job: Callable[[], Any]) -> bytes:
+    _Pickler(buffer := io.BytesIO()).dump(job)
+    return buffer.getvalue()
+
+
 def pack(job: Callable[[], Any]) -> bytes:
     """Bytes whose ``pickle.loads`` does the job, and returns its pickled result."""
     registered = cloudpickle.list_registry_pickle_by_value()
@@ -41,7 +60,7 @@ def pack(job: Callable[[], Any]) -> bytes:
     for module in own:
         cloudpickle.register_pickle_by_value(module)
     try:
-        return pickle.dumps(_Delivery(cloudpickle.dumps(job)))
+        return pickle.dumps(_Delivery(_pickled(job)))
     except (pickle.PicklingError, TypeError) as error:
         raise InvalidValueError(
             f"The model or experiment cannot be sent to a worker ({error}). "

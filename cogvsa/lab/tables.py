@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 import zipfile
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -12,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError
 
 from cogvsa.errors import InvalidValueError
 
@@ -134,7 +135,7 @@ def _workbook(path: Path, known: set[str]) -> Iterator[_Row]:
     """The rows of the one sheet that holds such a table, from its header on."""
     _check_extent(path)
     with CalamineWorkbook.from_path(path) as book:
-        sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=True) for name in book.sheet_names]
     found = [
         (*_header(sheet.to_python(skip_empty_area=False, nrows=TOP), known), sheet)
         for sheet in sheets
@@ -157,7 +158,9 @@ def _unmerged(sheet: CalamineSheet) -> Iterator[_Row]:
         for number in range(first + 1, min(last, sheet.total_height) + 1):
             copied[number].append(column - left)
     above: list[Any] = []
-    for number, row in enumerate(sheet.iter_rows() if sheet.start else ()):
+    for number, row in enumerate(sheet.iter_rows(preserve_errors=True) if sheet.start else ()):
+        if CellError in map(type, row):
+            row = [cell.value if isinstance(cell, CellError) else cell for cell in row]
         for column in copied.get(number, ()):
             if 0 <= column < len(row):
                 row[column] = above[column]
@@ -258,4 +261,6 @@ def _is_comment(first: str) -> bool:
 
 def _spelt(cell: object) -> str:
     """A cell as text. A workbook keeps whole numbers as floats."""
-    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
+    text = str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+    # An accent that was typed in another way must not make a response wrong.
+    return unicodedata.normalize("NFKC", text).strip()

@@ -35,13 +35,16 @@ def trial_columns(experiment: Experiment[Any]) -> list[Column]:
                 columns[name] = Column(name, bounds=bounds, blank=name != mean.x, measures=users)
     columns |= {factor.name: factor.column for factor in experiment.factors}
     for factor in experiment.factors:
-        if factor.usual is not None:
-            columns[factor.name] = replace(factor.column, derive=[_always(factor.usual)])
+        if factor.default is not None:
+            columns[factor.name] = replace(factor.column, derive=[_always(factor.default)])
     for column in experiment.trial_columns:
         if column.name in experiment.columns:
             # The factor says what is possible. The declaration adds other ways to come by it.
             ways = {name: getattr(column, name) for name in ("derive", "checks", "aliases")}
             column = replace(columns[column.name], **ways)
+        elif column.name in columns and column.measures is not None:
+            implied = columns[column.name].measures or ()
+            column = replace(column, measures=[*column.measures, *implied])
         columns[column.name] = column
     return list(columns.values())
 
@@ -60,30 +63,23 @@ def read_trials(
     columns = trial_columns(experiment)
     if not experiment.trial_columns:
         columns += _undeclared(table, columns, renamed)
-    rows = _Rows(table, columns, match(table, columns, renamed))
+    given = match(table, columns, renamed)
+    rows = _Rows(table, columns, given)
     rows.require("subject")
     if not len(table.lines):
         raise InvalidValueError(f"{table.path} has no trials below its header. Add their rows.")
-    keys = [column.name for column in columns if column.key]
-    counted = rows.read.get(keys[0]) if len(keys) == 1 and "trial" not in rows.read else None
-    if counted is not None and pd.api.types.is_numeric_dtype(counted):
-        # Rows that count up, as positions in a list do, begin a trial whenever they start again.
-        rows.read["trial"] = (~(counted.diff() > 0)).cumsum()
-    if keys:
-        rows.require("trial")
-    labels = rows.read.get("trial", pd.Series(range(len(table.lines))))
     # People's files often number the trials afresh in each condition.
-    owners = [rows.read[name] for name in ("subject", *experiment.columns) if name in rows.read]
-    rows.read["trial"] = labels.groupby([*owners, labels]).ngroup() + 1
-    if keys and all(map(rows.obtain, keys)):
-        _check_distinct(table, rows.read, keys)
+    owners = [name for name in ("subject", *experiment.columns) if name in given]
+    rows.number_trials(owners, [column.name for column in columns if column.key])
 
     left_out: dict[str, str] = {}
     for column in columns:
         if column.measures is None:
             rows.require(column.name)
-        elif not rows.obtain(column.name):
-            left_out = dict.fromkeys(column.measures, column.name) | left_out
+            continue
+        users = [each.name for each in experiment.measures if each.name in column.measures]
+        if users and not rows.obtain(column.name):
+            left_out = dict.fromkeys(users, column.name) | left_out
     if all(measure.name in left_out for measure in experiment.measures):
         rows.require(left_out[experiment.measures[0].name])
     for column in columns:
@@ -100,21 +96,21 @@ class _Rows:
 
     def __init__(self, table: Table, columns: Sequence[Column], given: Mapping[str, Cells]) -> None:
         self._table, self._columns = table, {column.name: column for column in columns}
+        self._given, self._spellings = given, dict[str, str]()
         self.read: dict[str, pd.Series[Any]] = {}
-        spellings: dict[str, str] = {}
-        for name, column in self._columns.items():
-            if name in given:
-                if column.numeric:
-                    _check_commas(table, name, given[name])
-                # Subjects a and A may be two people.
-                shared = None if name == "subject" else spellings
-                self.read[name] = values(table, column, given[name], shared)
 
     def obtain(self, name: str, after: Sequence[str] = ()) -> bool:
-        """Whether a column is at hand, after deriving it if need be."""
+        """Whether a column is at hand, after reading or deriving it if need be."""
         if name in self.read or name in after or name not in self._columns:
             return name in self.read
         column = self._columns[name]
+        if name in self._given:
+            if column.numeric:
+                _check_commas(self._table, name, self._given[name])
+            # Subjects a and A may be two people.
+            spellings = None if name == "subject" else self._spellings
+            self.read[name] = values(self._table, column, self._given[name], spellings)
+            return True
         for formula in column.derive:
             if all(self.obtain(each, (*after, name)) for each in needs(formula)):
                 derived = formula(*(self.read[each] for each in needs(formula)))
@@ -126,6 +122,26 @@ class _Rows:
                 self.read[name] = values(self._table, column, Cells(codes, texts))
                 return True
         return False
+
+    def number_trials(self, owners: Sequence[str], keys: Sequence[str]) -> None:
+        """Give each trial its own number, and refuse a row that is there twice."""
+        for name in owners:
+            self.require(name)
+        keyed = bool(keys) and all(self.obtain(key, ["trial"]) for key in keys)
+        if self.obtain("trial"):
+            labels = self.read["trial"]
+        elif not keys:
+            labels = pd.Series(range(len(self._table.lines)))
+        elif keyed and len(keys) == 1 and self._columns[keys[0]].numeric:
+            # Rows that count up, as positions do, begin a trial whenever they start again.
+            counts = self.read[keys[0]]
+            labels = (counts <= counts.ffill().shift()).cumsum()
+        else:
+            for name in (*keys, "trial"):
+                self.require(name)
+        self.read["trial"] = labels.groupby([*map(self.read.__getitem__, owners), labels]).ngroup()
+        if keyed:
+            _check_distinct(self._table, self.read, keys)
 
     def require(self, name: str) -> None:
         if not self.obtain(name):
@@ -146,7 +162,7 @@ def _undeclared(
                 [text for text in cells.texts if text.casefold() not in BLANKS] if cells else []
             )
             numeric = cells is not None and not any(math.isnan(as_number(each)) for each in filled)
-            others.append(Column(name, "number" if numeric else "text", blank=True, measures=()))
+            others.append(Column(name, "number" if numeric else "text", blank=True))
     return others
 
 

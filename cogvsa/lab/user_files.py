@@ -4,11 +4,12 @@ import re
 import runpy
 import sys
 import traceback
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 from cogvsa.compiler import lower
@@ -92,19 +93,25 @@ def blamed_on(path: Path | None, near: object = None) -> Iterator[None]:
     except FileMistake:
         raise
     except Exception as error:
-        places = [
-            (each.filename, each.lineno) for each in traceback.extract_tb(error.__traceback__)
-        ]
+        frames = traceback.walk_tb(error.__traceback__)
+        places = [(_file_of(each.f_code, each.f_globals), line) for each, line in frames]
         message = str(error)
         if isinstance(error, SyntaxError):
-            places, message = [*places, (error.filename or "", error.lineno)], error.msg
-        if code := getattr(near, "__code__", None):
-            places.insert(0, (code.co_filename, code.co_firstlineno))
+            places, message = [*places, (error.filename or "", error.lineno or 0)], error.msg
+        if hasattr(near, "__code__") and hasattr(near, "__globals__"):
+            code = near.__code__
+            places.insert(0, (_file_of(code, near.__globals__), code.co_firstlineno))
         own = [(Path(file), line) for file, line in places if Path(file).parent == path.parent]
         file, line = own[-1] if own else (path, _line_with(path, near))
         shown = file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file
         kind = "" if isinstance(error, CogvsaError) else f"{type(error).__name__}: "
         raise FileMistake(f"{shown}{f', line {line}' if line else ''}: {kind}{message}") from error
+
+
+def _file_of(code: CodeType, names: Mapping[str, Any]) -> str:
+    # On its way to a worker, code loses the name of its file but keeps its lines and globals.
+    sent = code.co_filename == "<dynamic-code>"
+    return str(names.get("__file__", "")) if sent else code.co_filename
 
 
 def _line_with(path: Path, text: object) -> int | None:
@@ -181,6 +188,20 @@ def _check_members(path: Path, experiment: Experiment[Any]) -> None:
         with blamed_on(path, near):
             if not given or not is_right(getattr(experiment, name)):
                 raise InvalidValueError(f"Set the experiment's {name} to {what}.")
+    for side in ("inputs", "outputs"):
+        # Ports that are properties are the task's own code, and fail there.
+        ports = getattr(experiment.task_type, side)
+        with blamed_on(path, rf"^\s+{side}\b.*="):
+            if not hasattr(ports, "__get__") and not _are_ports(ports):
+                raise InvalidValueError(
+                    f'Give each of the {side} a list of symbols, as in {{"cue": ["go"]}}.'
+                )
+
+
+def _are_ports(ports: object) -> bool:
+    return isinstance(ports, Mapping) and all(
+        isinstance(each, Collection) and not isinstance(each, str) for each in ports.values()
+    )
 
 
 def _measure(path: Path, measure: Measure) -> Measure:

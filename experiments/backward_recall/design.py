@@ -1,6 +1,7 @@
 """The study's conditions, trials and scoring."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ from cogvsa.lab import (
     Measure,
     Trial,
 )
-from cogvsa.lab.list_columns import SERIAL_RECALL
+from cogvsa.lab.list_columns import LIST_LENGTH, SERIAL_RECALL
 from cogvsa.lab.serial_scoring import serial_rows
 from cogvsa.tasks import OrderedRecall
 from cogvsa.tasks.lists import NOUNS
@@ -56,7 +57,10 @@ class BackwardRecall(Experiment[OrderedRecall]):
             baselines=(Baseline.mean_by("position alone", "x"),),
         ),
     )
-    trial_columns = SERIAL_RECALL
+    trial_columns = (
+        *SERIAL_RECALL,
+        replace(LIST_LENGTH, levels=[LENGTH], derive=[lambda: LENGTH]),
+    )
     criteria = (Criterion.rmse("spc", 0.10),)
     quick = Design(subjects=8, trials=12)
     full = Design(subjects=24, trials=24)

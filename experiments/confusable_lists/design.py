@@ -1,6 +1,7 @@
 """The study's conditions, materials, trials and scoring."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from cogvsa.lab import (
     Baseline,
+    Column,
     Condition,
     Criterion,
     Design,
@@ -17,7 +19,7 @@ from cogvsa.lab import (
     Measure,
     Trial,
 )
-from cogvsa.lab.list_columns import SERIAL_RECALL
+from cogvsa.lab.list_columns import LIST_LENGTH, SERIAL_RECALL
 from cogvsa.lab.serial_scoring import serial_rows, transpositions
 from cogvsa.tasks import OrderedRecall
 from cogvsa.tasks.lists import LETTER_OFF, LETTER_ON
@@ -88,7 +90,11 @@ class ConfusableLists(Experiment[OrderedRecall]):
             fitted=False,
         ),
     )
-    trial_columns = SERIAL_RECALL
+    trial_columns = (
+        *SERIAL_RECALL,
+        Column("experiment", derive=[lambda: 1]),
+        replace(LIST_LENGTH, derive=[lambda list_type: list_type.str.len()]),
+    )
     criteria = (Criterion.rmse("spc", 0.08), Criterion.r("transposition", 0.9))
     quick = Design(subjects=8, trials=20, conditions=lists("DDDDDD", "SDSDSD", "SSSSSS"))
     full = Design(subjects=24, trials=25)

@@ -1,6 +1,7 @@
 """The study's session of lists, and its scoring."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 
 from cogvsa.lab import (
     Baseline,
+    Column,
     Condition,
     Criterion,
     Design,
@@ -18,6 +20,7 @@ from cogvsa.lab import (
     Result,
     Trial,
 )
+from cogvsa.lab.list_columns import ITEM, POSITION, RESPONSE
 from cogvsa.lab.serial_scoring import serial_rows
 from cogvsa.tasks import RecallSession
 from cogvsa.tasks.lists import LETTER_OFF, LETTER_ON
@@ -76,6 +79,15 @@ class HebbRepetition(Experiment[RecallSession]):
             bounds=(0, 1),
             baselines=(Baseline.mean_by("no learning", "list_type"),),
         ),
+    )
+    # A row is a letter, or else a whole list with the share that was correct.
+    trial_columns = (
+        Column("trial", "text", derive=[lambda: "the session"]),
+        Column("occurrence", "whole", (1, 10_000), key=True, aliases=["repetition"]),
+        replace(POSITION, measures=()),
+        ITEM,
+        RESPONSE,
+        Column("correct", bounds=(0, 1), derive=[lambda item, response: item == response]),
     )
     criteria = (Criterion("slope of the repeated list, over people's", _ratio, 1 / 1.5, 1.5),)
     quick = Design(subjects=16, trials=1)

@@ -1,0 +1,201 @@
+import math
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from cogvsa import lab
+from cogvsa.errors import CogvsaError
+from cogvsa.lab import tables
+from cogvsa.lab.ceilings import split_half
+
+MEMORY = Path(__file__).parents[3] / "shared" / "studies" / "memory"
+HEADER = "subject,trial,list_length,position,item,response\n"
+# Ann has one perfect list and one with its words swapped. Bo forgets a word, and intrudes one.
+ROWS = (
+    "ann,1,2,1,cat,cat\nann,1,2,2,none,none\nann,2,2,1,pig,hen\nann,2,2,2,hen,pig\n"
+    "bo,1,2,1,cat,cat\nbo,1,2,2,dog,\nbo,2,2,1,pig,pig\nbo,2,2,2,hen,dog\n"
+)
+CLEAN = HEADER + ROWS
+EXPECTED = pd.DataFrame(
+    {
+        "list_length": 2,
+        "measure": ["p_correct", "p_item", "p_whole_list", "spc", "spc"],
+        "x": [math.nan, math.nan, math.nan, 1, 2],
+        "human": [0.5, 0.75, 0.25, 0.75, 0.25],
+        "human_se": [0, 0.25, 0.25, 0.25, 0.25],
+    }
+)
+TABLE = pd.DataFrame([row.split(",") for row in ROWS.split()], columns=HEADER.strip().split(","))
+SAVED = {
+    "clean": CLEAN,
+    "windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "semicolons": CLEAN.replace(",", ";"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "title and gaps": 'Subject data, "pilot\n\n' + CLEAN.replace("\nbo,1,2,1", "\n,,\n\nbo,1,2,1"),
+    "other names": "Participant,Trial Number,SetSize,serial.position,Word,RESPONSE\n" + ROWS,
+    "typed in capitals": CLEAN.replace("cat,cat", "cat, CAT ").replace("dog,\n", "dog,NA\n"),
+    "accents typed two ways": CLEAN.replace("cat,cat", "caf\u00e9,cafe\u0301"),
+    "two files joined": CLEAN.replace("bo,1,2,1", HEADER + "bo,1,2,1"),
+    "any order": TABLE.sample(frac=1, random_state=0).iloc[:, ::-1].to_csv(),
+    "derived length and trial": TABLE.drop(columns=["list_length", "trial"]).to_csv(index=False),
+    "from R": TABLE.set_axis(range(1, 9)).to_csv(sep=" ", quoting=1, index_label=False),
+    "boxes": TABLE.iloc[:, :4].assign(box=[1, 2, 2, 1, 1, -1, 1, ""]).to_csv(index=False),
+    "scored": TABLE.iloc[:, :4]
+    .assign(correct=["TRUE", 1, 0, "no", 1, 0, "1.0", 0], recalled=[1, 1, 1, 1, 1, 0, 1, 0])
+    .to_csv(index=False),
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, columns=None, experiment="serial-recall"):
+        path = tmp_path / "mine.csv"
+        path.write_bytes(content.encode())
+        return lab.read_people(lab.find_experiment(experiment), path, columns)
+
+    return read
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_trials_as_people_save_them_are_scored_alike(read, form):
+    pd.testing.assert_frame_equal(read(SAVED[form]).figures, EXPECTED)
+
+
+def test_columns_can_be_named_joined_and_filled_in(read):
+    theirs = TABLE.drop(columns=["subject", "list_length"]).rename(columns={"response": "typed"})
+    theirs = theirs.assign(group=[*"aaaabbbb"], id=1).to_csv(index=False)
+    columns = {"subject": "group+id", "response": "Typed", "list_length": "always:2"}
+    pd.testing.assert_frame_equal(read(theirs, columns).figures, EXPECTED)
+    with pytest.raises(CogvsaError, match=r"line 6: line 2 has the same .*subject=GROUP\+SUBJECT"):
+        read(theirs, columns | {"subject": "id"})
+    with pytest.raises(CogvsaError, match="Did you mean 'typed'"):
+        read(theirs, columns | {"response": "typd"})
+    with pytest.raises(CogvsaError, match="OURS=YOURS"):
+        read(theirs, {"typed": "response"})
+
+
+def test_a_workbook_is_read_from_the_sheet_that_has_the_table(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes on each subject"])
+    sheet = book.create_sheet("Data")
+    sheet["B2"] = "My study"
+    for row, cells in enumerate([list(TABLE), *TABLE.to_numpy()], 4):
+        for column, cell in enumerate(cells, 2):
+            sheet.cell(row, column, int(cell) if cell.isdigit() else cell)
+    sheet.merge_cells("B5:B8")
+    book.save(path := tmp_path / "mine.xlsx")
+    experiment = lab.find_experiment("serial-recall")
+    pd.testing.assert_frame_equal(lab.read_human(experiment, path), EXPECTED)
+    for change, message in (
+        (lambda: sheet.cell(7, 5, 1.5), "row 7: position is 1.5"),
+        (lambda: sheet.cell(6, 5, "#DIV/0!"), "row 6: position is '#DIV/0!'"),
+        (lambda: book.copy_worksheet(sheet), "sheets 'Data' and 'Data Copy'"),
+        (lambda: sheet.cell(1_000_000, 9000, "stray"), "more than 30,000,000 cells"),
+    ):
+        change()
+        book.save(path)
+        with pytest.raises(CogvsaError, match=message):
+            lab.read_human(experiment, path)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("bo,1,2,2,", "bo,1,2,0,", "line 7: position is 0"),
+        ("bo,1,2,2,", "bo,1,2,3,", "line 7: position is greater than list_length"),
+        ("bo,1,2,2,", "bo,1,2,two,", "line 7: position is 'two'"),
+        ("bo,1,2,2,", "bo,1,2,1,", "line 7: line 6 has the same subject, trial and position"),
+        ("bo,1,2,2,", "bo,1,40,2,", "line 7: list_length is 40"),
+        ("bo,1,2,2,", ",1,2,2,", "line 7: subject is blank"),
+        ("bo,1,2,2,dog,\n", "", "line 6: this list has fewer rows than items"),
+        ("2,dog,", '2,dog,"', "line 7: a quote is never closed"),
+        ("response", "correct", "line 2: correct is 'cat'. Give 1 or 0"),
+        ("response", "typed", r"no column 'correct' \(nor item and response.*has: subject, trial"),
+        ("subject", "who", "no column 'subject'.*--column subject=YOURS"),
+        (ROWS, "", "no trials"),
+    ],
+)
+def test_a_fault_is_named_with_its_line(read, old, new, message):
+    with pytest.raises(CogvsaError, match=message):
+        read(CLEAN.replace(old, new))
+
+
+def test_a_file_past_the_limit_is_refused(read, monkeypatch):
+    monkeypatch.setattr(tables, "MAX_ROWS", 7)
+    with pytest.raises(CogvsaError, match="more than 7 rows"):
+        read(CLEAN)
+
+
+def test_a_measure_that_the_columns_cannot_give_is_left_out_aloud(read):
+    scored = TABLE.iloc[:, :4].assign(correct=[1, 1, 0, 0, 1, 0, 1, 0]).to_csv()
+    with pytest.warns(UserWarning, match="no column 'recalled', so p_item is left out"):
+        figures = read(scored).figures
+    pd.testing.assert_frame_equal(figures, EXPECTED.drop(1).reset_index(drop=True))
+
+
+def test_milliseconds_are_never_taken_for_seconds(read):
+    trials = "subject,n,match,response,RT\n1,2,1,yes,500\n1,2,0,no,700\n1,2,1,no,100\n1,2,0,,\n"
+    with pytest.raises(CogvsaError, match=r"line 2: rt_s is 500.*--column rt_ms="):
+        read(trials, experiment="n-back")
+    assert list(read(trials, {"rt_ms": "RT"}, "n-back").figures["human"]) == [0.5, 0.6]
+    with pytest.raises(CogvsaError, match=r"line 3: .*thousands or decimals"):
+        read(trials.replace("700", '"1,700"'), {"rt_ms": "RT"}, "n-back")
+
+
+def test_transpositions_are_scored_from_the_letters_that_were_typed(read):
+    rows = zip("1234", "HKMQ", "MKHX", strict=True)
+    trials = "subject,list_type,position,item,response\n"
+    trials += "".join(f"1,dddd,{','.join(row)}\n" for row in rows)
+    figures = read(trials, experiment="confusable-lists").figures.groupby("measure")["human"]
+    assert figures.agg(list).to_dict() == {"spc": [0, 1, 0, 0], "transposition": [0, 1, 0]}
+
+
+def test_an_experiment_that_declares_no_columns_reads_its_own_trials(magnitudes, rater, tmp_path):
+    result = lab.run(magnitudes, rater, backend="ideal", workers=1, example=False)
+    result.trials.to_csv(path := tmp_path / "trials.csv", index=False)
+    both = lab.read_human(magnitudes, path).merge(result.summary, on=["band", "measure", "x"])
+    assert len(both) == result.summary["model"].count() > 9
+    assert list(both["human_x"]) == pytest.approx(list(both["model"]))
+
+
+def test_the_ceiling_is_what_the_true_means_would_score():
+    rng = np.random.default_rng(0)
+    truth = rng.normal(size=400)
+    # Two groups of ten, each with its own points, and so noisy that the ceiling is far from 1.
+    scores = pd.DataFrame(
+        {"subject": person, "x": x, "score": truth[x] + rng.normal(0, 3)}
+        for person in range(20)
+        for x in range(person % 2, 400, 2)
+    )
+    ceiling, means = split_half(scores, ["x"]), scores.groupby("x")["score"].mean()
+    assert ceiling.r == pytest.approx(np.corrcoef(truth, means)[0, 1], abs=0.06)
+    assert ceiling.rmse == pytest.approx(3 / 10**0.5, rel=0.04)
+    assert split_half(scores.sample(frac=1, random_state=0), ["x"]).r == pytest.approx(ceiling.r)
+
+
+def test_only_trials_of_several_people_give_a_ceiling_or_a_resample(read):
+    assert lab.read_people(lab.find_experiment("serial-recall")).ceilings == {}
+    assert read(CLEAN[: CLEAN.index("bo,")]).ceilings == {}
+    people, rng = read(CLEAN), np.random.default_rng(0)
+    assert people.ceilings["spc"].rmse == pytest.approx(0.25)
+    assert {people.resampled(rng)["human"][3] for _ in range(12)} == {0.5, 0.75, 1}
+
+
+@pytest.mark.skipif(not (MEMORY / "raw").is_dir(), reason="needs the study's own files")
+@pytest.mark.parametrize(
+    ("kind", "file", "columns"),
+    [
+        ("serial", "GEW.2012.E2.txt", {"subject": "TaskType+subj", "box": "writtenSP"}),
+        ("free", "GEW.2012.E1.txt", {"subject": "Knownlength+subj"}),
+    ],
+)
+def test_the_real_trial_files_give_the_studys_figures(kind, file, columns):
+    path = MEMORY / "raw" / "grenfell_essam_ward2012" / file
+    figures = lab.read_human(lab.find_experiment(f"{kind}-recall"), path, columns)
+    known = pd.read_csv(MEMORY / "data" / f"grenfell_essam_ward2012_{kind}.csv")
+    both = known.merge(figures, how="left")
+    assert list(both["human"]) == pytest.approx(list(both["mean"]), abs=5.1e-5)
+    assert list(both["human_se"]) == pytest.approx(list(both["se"]), abs=5.1e-5)
