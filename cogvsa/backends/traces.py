@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import optimize, sparse
 
+from cogvsa.backends.loihi.chip import CORE, CORES_PER_CHIP
 from cogvsa.backends.resources.meter import Meter
 from cogvsa.backends.resources.report import Resources
 from cogvsa.backends.spiking import DT
@@ -136,11 +137,18 @@ class SpikingTraces:
         """What the probes so far have needed, in a metered memory."""
         meters = {cues: each.meter for cues, each in self._circuits.items() if each.meter}
         parts = {
-            name + f" of {cues} cues" * (cues > 1): usage
+            name + f" for {cues}-cue probes" * (len(meters) > 1): usage
             for cues, meter in meters.items()
-            for name, usage in meter.usage(None).items()
+            for name, usage in meter.usage().items()
+            if any(usage)
         }
-        return Resources(parts, round(sum(meter.seconds for meter in meters.values()), 3), None)
+        seconds = round(sum(meter.seconds for meter in meters.values()), 3)
+        least = -(-sum(usage.neurons for usage in parts.values()) // CORE["compartments"])
+        note = (
+            "A semantic memory has no layout for Loihi. Its neurons alone would fill "
+            f"{least:,} cores, at {CORES_PER_CHIP} to a chip."
+        )
+        return Resources(parts, seconds, note=note)
 
     def close(self) -> None:
         """Free the networks. Another probe would build the same ones again."""

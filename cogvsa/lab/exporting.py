@@ -51,9 +51,13 @@ def export(
     """
     nir, path = require_nir(), Path(path)
     # Only a NIR file is ever replaced, so that a slip of the arguments cannot cost a model.
-    replacing = overwrite and path.suffix.lower() == ".nir" and path.is_file()
+    replacing = path.suffix.lower() == ".nir" and os.path.isfile(path)
     if not replacing:
         check_new_file(path)
+    elif not overwrite:
+        raise InvalidValueError(
+            f"{path} exists already. Choose another name, or give --overwrite (overwrite=True)."
+        )
     specimen = find_specimen(model, experiment, parameters, seed)
     graph = to_nir(
         specimen.model,
@@ -70,7 +74,12 @@ def export(
         path.touch(exist_ok=replacing)
     except OSError as error:
         raise InvalidValueError(f"Cannot write {path}: {error.strerror}.") from None
-    write_whole(path, content.getvalue())
+    try:
+        write_whole(path, content.getvalue())
+    except BaseException:
+        if not replacing:
+            path.unlink()
+        raise
     return {
         "file": str(path),
         "bytes": path.stat().st_size,

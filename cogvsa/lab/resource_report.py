@@ -1,14 +1,17 @@
 """What a model needs of a neuromorphic chip, for one trial."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from copy import copy
 from typing import Any
 
-from cogvsa.backends import Trial
+from cogvsa.backends import Step, Trial
 from cogvsa.backends.resources.report import Resources
 from cogvsa.backends.resources.trial import measure
 from cogvsa.errors import InvalidValueError, MismatchError
 from cogvsa.lab.experiment import Experiment
 from cogvsa.lab.specimens import ModelLike, find_specimen
+from cogvsa.language import Model
 from cogvsa.tasks import Parameters
 from cogvsa.tasks.corpora import Probe, SemanticMemory, Source
 
@@ -49,6 +52,8 @@ def resources(
     if not isinstance(memory := specimen.model, SemanticMemory):
         if isinstance(shown, str):
             raise MismatchError(f"A trial of {specimen.name} is made of steps, not of a probe.")
+        if isinstance(shown, list):
+            shown = [_with_numbers(step, memory) for step in shown]
         return measure(
             memory, shown, specimen.seed, specimen.outputs if outputs is None else outputs
         )
@@ -58,3 +63,16 @@ def resources(
     if not all(isinstance(word, str) for word in probe):
         raise MismatchError(f"A trial of {specimen.name} is a probe, as in --probe river.")
     return memory.resources(probe, specimen.seed)
+
+
+def _with_numbers(step: Step, model: Model) -> Step:
+    """A command's steps are all text, and only the model knows whether "2" is a symbol."""
+    if not isinstance(step, Step):
+        return step
+    read = copy(step)
+    read.inputs = dict(step.inputs)
+    for name, value in step.inputs.items():
+        if isinstance(value, str) and name in model.inputs and model.inputs[name].scalar:
+            with suppress(ValueError):
+                read.inputs[name] = float(value)
+    return read

@@ -86,8 +86,8 @@ def find_specimen(
         if not memories and study.task_type.model_type is not Model:
             raise MismatchError(
                 f"{found.name} is a semantic memory, which is not written in the model language. "
-                "Its weights are a sparse table of a whole corpus, and it has no circuits to "
-                "export or draw. Its .vocabulary(words, dimensions) gives pointers for a Model."
+                "It has no circuits to draw, and NIR's dense matrices cannot hold its corpus. "
+                "Its .vocabulary(words, dimensions) gives pointers for a Model."
             )
         return _subject(found, study.with_corpus(corpus), parameters, seed, condition)
     given = {"experiment": experiment, "condition": condition, "corpus": corpus}
@@ -142,7 +142,15 @@ def _usual(theory: Theory) -> Experiment[Any]:
             f"{theory.name} takes no built-in experiment, so there is no task to build it for. "
             "Name an experiment, or put `task = ...` in its file."
         )
-    return min(taken, key=lambda each: (each.name in theory.refits, each.name))
+    return min(
+        taken,
+        key=lambda each: (
+            each.name in theory.refits,
+            # A semantic memory is of most use on a corpus of the user's choice.
+            type(each).with_corpus is Experiment.with_corpus,
+            each.name,
+        ),
+    )
 
 
 def _subject(

@@ -43,24 +43,16 @@ class Meter:
         self.seconds += len(rates) * simulator.dt
         self._spikes += np.rint(rates.sum(axis=0)[:-1] * simulator.dt).astype(np.int64)
 
-    def usage(self, cores: Mapping[str, int] | None) -> dict[str, Usage]:
-        """By part, for all the spikes so far. Parts that use nothing are left out."""
+    def usage(self) -> dict[str, Usage]:
+        """By part, for all the spikes so far."""
         neurons, spikes = dict.fromkeys(self._parts, 0), dict.fromkeys(self._parts, 0)
         connectivity = self._connectivity
         for (ensemble, part, count), start in zip(connectivity.groups, self._starts, strict=False):
             neurons[part] += ensemble.n_neurons
             spikes[part] += int(self._spikes[start : start + count].sum())
         operations = (self._spikes @ connectivity.fan_out).tolist()
+        counts = zip(self._parts, connectivity.synapses.tolist(), operations, strict=True)
         return {
-            part: Usage(
-                neurons[part],
-                synapses,
-                spikes[part],
-                done,
-                None if cores is None else cores.get(part, 0),
-            )
-            for part, synapses, done in zip(
-                self._parts, connectivity.synapses.tolist(), operations, strict=True
-            )
-            if neurons[part] or synapses
+            part: Usage(neurons[part], synapses, spikes[part], done)
+            for part, synapses, done in counts
         }

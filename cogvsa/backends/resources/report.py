@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from cogvsa.displayed import Displayed
+
 
 class Usage(NamedTuple):
     """The counts of one part, or of all. A synapse and its operations count where it ends."""
@@ -13,28 +15,28 @@ class Usage(NamedTuple):
     spikes: int
     #: Arrivals of a spike at a synapse.
     synaptic_operations: int
-    #: Of Loihi; None if the model cannot be laid out for it.
-    cores: int | None
+    #: Of Loihi. Parts may share one. None if the model has no layout for the chip.
+    cores: float | None = None
 
 
 @dataclass(frozen=True)
-class Resources:
+class Resources(Displayed):
     """The resources of a model in one trial, by part. It prints as a table."""
 
     parts: dict[str, Usage]
     #: The simulated length of the trial.
     seconds: float
-    #: Of Loihi; None if the model cannot be laid out for it, and then `note` says why.
-    chips: int | None
+    #: Of Loihi; None if the model has no layout for the chip.
+    cores: int | None = None
+    chips: int | None = None
+    #: What the layout takes, or why there is none.
     note: str = ""
 
     @property
     def total(self) -> Usage:
         """The sum over the parts."""
-        neurons, synapses, spikes, operations, cores = (
-            sum(usage[column] or 0 for usage in self.parts.values()) for column in range(5)
-        )
-        return Usage(neurons, synapses, spikes, operations, None if self.chips is None else cores)
+        rows = (usage[:4] for usage in [Usage(0, 0, 0, 0), *self.parts.values()])
+        return Usage._make([*map(sum, zip(*rows, strict=True)), self.cores])
 
     def to_dict(self) -> dict[str, Any]:
         """The report as plain data, for JSON."""
@@ -49,11 +51,11 @@ class Resources:
 
     def __repr__(self) -> str:
         rows = [["part", "neurons", "synapses", "spikes", "synaptic operations", "Loihi cores"]]
-        for name, usage in [*self.parts.items(), ("total", self.total)]:
-            rows.append([name, *("-" if count is None else f"{count:,}" for count in usage)])
+        for name, (*counts, cores) in [*self.parts.items(), ("total", self.total)]:
+            shown = "-" if cores is None else f"{cores:,.2f}"
+            rows.append([name, *(f"{count:,}" for count in counts), shown])
         first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
         lines = [
             "  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows
         ]
-        chips = "" if self.chips is None else f" Loihi chips: {self.chips}."
-        return "\n".join([*lines, f"Trial: {self.seconds:g} s.{chips} {self.note}".rstrip()])
+        return "\n".join([*lines, f"Trial: {self.seconds:g} s. {self.note}"])

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
+from cogvsa.backends.loihi import ChipLimitError, layout
 from cogvsa.backends.machine import Readings, Request
 from cogvsa.backends.outputs import read_parts
 from cogvsa.backends.resources.meter import Meter
-from cogvsa.backends.resources.report import Resources
+from cogvsa.backends.resources.report import Resources, Usage
 from cogvsa.backends.spiking import Rig, Spiking
 from cogvsa.backends.steps import Trial
 from cogvsa.backends.subject import Subject
@@ -29,10 +30,10 @@ class _MeteredSubject(Subject):
     def __init__(self, model: Model, seed: int, outputs: Iterable[str] | None) -> None:
         super().__init__(model, "spiking", seed)
         self.graph = self._request.graph
-        self._outputs = read_parts(self.graph, outputs)
+        self.outputs = read_parts(self.graph, outputs)
 
     def _build(self) -> Spiking:
-        self.rig = _MeteredRig(self._request, self._outputs)
+        self.rig = _MeteredRig(self._request, self.outputs)
         return Spiking(self._request, self.rig)
 
 
@@ -43,4 +44,21 @@ def measure(
     with _MeteredSubject(model, seed, outputs) as subject:
         subject.run([trial])
     meter = subject.rig.meter
-    return Resources(meter.usage(None), round(meter.seconds, 3), None)
+    usage, seconds = meter.usage(), round(meter.seconds, 3)
+    try:
+        plan = layout(subject.graph, seed, watch=subject.outputs)
+    except ChipLimitError as error:
+        return Resources(_used(usage), seconds, note=str(error))
+    shares = plan.cores_by_part
+    usage = {name: each._replace(cores=shares.get(name, 0.0)) for name, each in usage.items()}
+    note = (
+        f"Loihi chips: {plan.chips}, which hold {plan.compartments:,} compartments and "
+        f"{plan.synapses:,} weights."
+    )
+    if hosted := dict.fromkeys(repr(signal.part) for signal in plan.host if signal.computed):
+        note += f" The host computes {', '.join(hosted)}."
+    return Resources(_used(usage), seconds, plan.cores, plan.chips, note)
+
+
+def _used(usage: dict[str, Usage]) -> dict[str, Usage]:
+    return {name: counts for name, counts in usage.items() if any(counts)}
