@@ -7,6 +7,7 @@ from concurrent.futures import Future
 
 import loky
 import psutil
+from loky.backend.context import ctx_loky
 
 #: Each process has one core, so a pool of threads inside it would only get in the way.
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
@@ -25,6 +26,8 @@ class Cores:
         # This gives the running processes, or new ones if one of those has died.
         self._executor = loky.get_reusable_executor(
             self.places,
+            # By name, this might be the context of the copy of loky that joblib holds.
+            context=ctx_loky,
             timeout=_LINGER,
             initializer=_end_with,
             initargs=(os.getpid(),),

@@ -87,6 +87,10 @@ class DigitMatrices(Experiment[Matrices]):
         accuracy("choice", "Chosen correctly", fitted=False),
     )
     trial_columns = tuple(Column(each.name, "flag", measures=[each.name]) for each in measures)
+    published = (
+        "None for these data. On Raven's own 36 items, Rasmussen & Eliasmith (2014) score 18.4 in "
+        "spikes, and undergraduates about 22"
+    )
     criteria = (Criterion.rmse("generative", 0.12), Criterion.r("generative", 0.85))
     quick = Design(subjects=4, trials=6)
     full = Design(subjects=20, trials=10)

@@ -53,7 +53,10 @@ class FanEffect(Experiment[FactRecognition]):
         "sample size, standard errors or error rates. The article itself was not consulted. The "
         "sentences are model-written to its design."
     )
-    published = "ACT-R's tutorial model: r = 0.864, with a mean deviation of 0.053 s"
+    published = (
+        "ACT-R's tutorial model: r = 0.864, with a mean deviation of 0.053 s. On the targets "
+        "alone, HDM (Kelly et al. 2020) has r = 0.91"
+    )
     criteria = (Criterion.r("rt_s", 0.87),)
     human = Path(__file__).with_name("human.csv")
     task_type = FactRecognition

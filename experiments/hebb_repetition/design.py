@@ -89,6 +89,10 @@ class HebbRepetition(Experiment[RecallSession]):
         RESPONSE,
         Column("correct", bounds=(0, 1), derive=[lambda item, response: item == response]),
     )
+    published = (
+        "None for these data. In CUE (Gosmann & Eliasmith 2021) the repeated list gains 2 to 3 "
+        "items, as it does for people"
+    )
     criteria = (Criterion("slope of the repeated list, over people's", _ratio, 1 / 1.5, 1.5),)
     quick = Design(subjects=16, trials=1)
     full = Design(subjects=72, trials=1)

@@ -50,6 +50,10 @@ class ListLength(Experiment[SerialRecall]):
     )
     measures = MEASURES
     trial_columns = SERIAL_RECALL
+    published = (
+        "None for these data. On Jahnke's (1968), the intervals of CUE (Gosmann & Eliasmith 2021) "
+        "overlap people's at every point"
+    )
     criteria = (Criterion.rmse("spc", 0.07), Criterion.r("spc", 0.96))
     quick = Design(subjects=8, trials=8, conditions=lengths(4, 7, 10))
     full = Design(subjects=40, trials=8, conditions=lengths(*LENGTHS))
