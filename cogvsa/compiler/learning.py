@@ -8,7 +8,7 @@ import numpy as np
 from cogvsa.compiler.circuits.logic import gate
 from cogvsa.compiler.delays import delay
 from cogvsa.compiler.graph import FAST, GRADED, Flow, Lesson, Node, Synapses
-from cogvsa.language import Associations, Expression
+from cogvsa.language import Associations, Condition, Expression
 from cogvsa.language.associations import Pairing, Recall
 
 if TYPE_CHECKING:
@@ -55,17 +55,24 @@ class Learning:
                 self._cues[key] = gate(self._graph, source, Flow(np.zeros(1)), "cue")
         return self._cues[key]
 
+    def _held_back(self, pairing: Pairing, opened: Condition) -> Pairing:
+        """`pairing` in step with its gate. Stages that both go through delay both alike."""
+        tested = {term.key for term in opened.walk()}
+        late = max((delay(term) for term in pairing.walk() if term.key in tested), default=0.0)
+        return pairing.map(lambda term: self._lowering.stores.held_back(term, opened, late))
+
     def _teach(self, links: Associations) -> None:
-        graph, lowering, stores = self._graph, self._lowering, self._lowering.stores
-        for effect, opened in stores.routes(links)[1]:
+        graph, lowering = self._graph, self._lowering
+        for effect, opened in lowering.stores.routes(links)[1]:
             pairing = effect.source
             assert isinstance(pairing, Pairing)
+            held = self._held_back(pairing, opened)
             with graph.within(f"{links.key}/{pairing.key}/{effect.over}", links.name):
-                target = lowering.operand(stores.held_back(pairing.target, opened))
+                target = lowering.operand(held.target)
                 taught = gate(graph, target, lowering.truths.of(~opened), "target")
                 # The cue leaves a trace at the synapses, which lasts until the gate has shut.
                 trace = self._cue(links, pairing.cue)
-                late = delay(stores.held_back(pairing.cue, opened)) - delay(pairing.cue)
+                late = delay(held.cue) - delay(pairing.cue)
                 for _ in range(4 * bool(late)):
                     trace = graph.relay(trace, late / 8, "filter").output
                 lesson = Lesson(

@@ -94,13 +94,13 @@ class Stores:
         terms = (source.value[:, None] @ self._truth(opened) for source, opened in constants)
         return sum(terms, Flow(np.zeros(size)))
 
-    def held_back(self, source: Expression, opened: Condition) -> Expression:
+    def held_back(self, source: Expression, opened: Condition, late: float = 0.0) -> Expression:
         """`source`, late enough that a gate which closes as an input ends has shut by then.
 
-        Otherwise the input's disappearance would be written too.
+        Otherwise the input's disappearance would be written too. It is already `late` seconds late.
         """
         if self._lowering.writes.follows_input(source):
-            seconds = max(FAST, delay(opened) / 3)
+            seconds = max(FAST, (delay(opened) - late) / 3)
             for _ in range(4):
                 source = source.filtered(seconds)
         return source
@@ -122,7 +122,8 @@ class Stores:
             constants, routes = self.routes(part)
             if constants:
                 # The filter keeps the value up while the gate closes behind it.
-                offered = graph.relay(self._offered(constants, part.size), GRADED).output
+                values = np.array([source.value for source, _ in constants])
+                offered = graph.filter(self._offered(constants, part.size), GRADED, values)
                 cells.replace(offered, self._truth(~_either(when for _, when in constants)))
             for effect, opened in routes:
                 source, over = effect.source, effect.over

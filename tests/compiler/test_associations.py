@@ -163,6 +163,20 @@ def test_a_cue_that_the_same_gate_steps_is_paired_as_it_was(backend):
 
 
 @both
+def test_a_target_that_is_slow_to_compute_is_paired_with_its_own_cue(backend):
+    m = Model(32)
+    symbols = m.vocabulary(CUES + WORDS, orthogonal=True)
+    cue, seen = m.input("cue", CUES), m.input("seen", WORDS)
+    read = m.cleanup("read", m.cleanup("shape", seen, among=WORDS), among=WORDS)
+    links = m.associations("links", CUES, among=symbols.subset(WORDS))
+    m.when(read.present().onset(0.2 + LOST), links.learn(cue, read, over=0.2))
+    m.signal("recalled", links.recall(cue))
+    trial = [Step(0.4, cue="a", seen="x"), Step(0.2), Step(0.4, cue="b", seen="y"), Step(0.3)]
+    recording = cogvsa.simulate(m, [*trial, Step(0.15, cue="b")], backend)
+    assert evidence(recording) == pytest.approx([0, 1, 0], abs=0.2)
+
+
+@both
 def test_learning_from_the_error_stops_at_one_copy(backend):
     m = Model(16)
     cue, word = m.input("cue", CUES), m.input("word", WORDS)
