@@ -1,8 +1,8 @@
 """Working memory for lists: items bound to positions, in a primacy store and a recency store."""
 
-from cogvsa.tasks import Parameter, SerialRecall, Theory
+from cogvsa.tasks import FreeRecall, NBack, Parameter, SerialRecall, Theory
 
-from . import serial
+from . import free, nback, serial
 
 theory = Theory(
     "working-memory",
@@ -15,13 +15,21 @@ theory = Theory(
         Parameter("retention", 0.828, 0.3, 0.95, "share of the recency store kept at each event"),
         Parameter("recency", 0.7322, 0, 2, "weight of the recency store at recall"),
         Parameter("threshold", 0.6305, 0.05, 1.2, "least evidence for a response"),
-        Parameter("overlap", 0.18, 0, 0.6, "similarity of neighbouring positions", free=False),
+        Parameter("overlap", 0.2, 0, 0.6, "similarity of neighbouring positions", free=False),
         Parameter("learning", 0.05, 0.002, 0.2, "strength of a lasting link to a word", free=False),
         Parameter("dimensions", 64, 16, 512, "of every pointer", free=False, integer=True),
+        *free.PARAMETERS,
+        *nback.PARAMETERS,
     ),
-    {SerialRecall: serial.build},
+    {FreeRecall: free.build, NBack: nback.build, SerialRecall: serial.build},
     refits={
-        "confusable-lists": {"threshold": 0.12, "overlap": 0.18},
+        "free-recall": {
+            "retention": 0.73,
+            "threshold": 0.66,
+            **{each.name: each.value for each in free.PARAMETERS},
+        },
+        "n-back": {each.name: each.value for each in nback.PARAMETERS},
+        "confusable-lists": {"threshold": 0.12, "overlap": 0.2},
         "backward-recall": {"retention": 0.85, "recency": 1.2},
         "hebb-repetition": {"threshold": 0.12, "learning": 0.03},
     },

@@ -11,23 +11,19 @@ from . import encoding
 SPEAKING, PATIENCE = 0.15, 0.4
 #: The time constant with which evidence builds up.
 RISE = 0.04
+#: The noise's time constants. It is smooth, since spikes would miss its briefest peaks.
+FLUCTUATION, SMOOTHING = 0.3, 0.05
 #: The part of every cue that stays the same throughout a list.
 LIST = "this list"
 
 PARAMETERS = tuple(
     Parameter(*each, free=False)
     for each in (
-        (
-            "distraction",
-            0.36,
-            0.05,
-            0.75,
-            "share of the context's variance that a problem replaces",
-        ),
+        ("distraction", 0.38, 0, 0.8, "share of the context's variance lost to a problem"),
         ("reinstatement", 0.1, 0, 0.6, "weight of a recalled word's old context in the new one"),
-        ("membership", 0.47, 0.1, 1, "weight of the list as a whole in every cue"),
-        ("primacy", 1.4, 0, 3, "what full attention adds to that weight"),
-        ("noise", 0.24, 0.05, 0.5, "standard deviation of the evidence for each word"),
+        ("membership", 0.47, 0, 1, "weight of the list as a whole in every cue"),
+        ("primacy", 1.1, 0, 3, "what full attention adds to that weight"),
+        ("noise", 0.24, 0, 0.5, "standard deviation of the evidence for each word"),
     )
 )
 
@@ -43,7 +39,7 @@ def build(task: FreeRecall, p: Parameters, seed: int) -> Model:
 
     attention = m.memory("attention", range=(0, 1), initial=1)
     # The recency store of serial recall, with no positions. What enters it keeps its length near 1.
-    context = m.memory("context", length=1.1)
+    context = m.memory("context", length=1.25)
     entering = math.sqrt(1 - p["retention"] ** 2)
     to_words = m.associations("context to word", among=words, length=1.5)
     to_context = m.associations("word to context", words, length=1.0)
@@ -52,7 +48,7 @@ def build(task: FreeRecall, p: Parameters, seed: int) -> Model:
     leader = m.cleanup(
         "leader", search.filtered(RISE), among=words, threshold=p["threshold"], repeats=False
     )
-    # A lead that lasts only a moment is not said.
+    # What is said. A lead that lasts only a moment does not get this far.
     response = m.buffer("response", words)
     m.always(response.set(leader.filtered(RISE / 2)))
     finished = m.buffer("finished", ["done"])
@@ -72,9 +68,8 @@ def build(task: FreeRecall, p: Parameters, seed: int) -> Model:
 
     # A winner holds itself on while it is said. The search then pauses, which lets it be barred.
     recalling, saying = signal.matches("recall") & ~finished.present(), response.present()
-    evidence = to_words.recall(cue) + m.noise("fluctuation", p["noise"], timescale=0.3).filtered(
-        0.05
-    )
+    noise = m.noise("fluctuation", p["noise"], timescale=FLUCTUATION).filtered(SMOOTHING)
+    evidence = to_words.recall(cue) + noise
     m.when(recalling & ~saying.lasted(SPEAKING), search.set(evidence + response))
     old = p["reinstatement"]
     retrieved = math.sqrt(1 - old**2) * response + old * to_context.recall(item)
