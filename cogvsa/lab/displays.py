@@ -125,7 +125,7 @@ def _trial(title: str, example: Example, recorded: list[str]) -> Section:
 
 @view.register
 def _theory(theory: Theory) -> list[Section]:
-    tasks = ", ".join(kind.__name__ for kind in theory.builders)
+    tasks = ", ".join(str(getattr(kind, "__name__", kind)) for kind in theory.builders)
     text = f"{theory.summary}\nTasks: {tasks}"
     return [Section(f"Theory {theory.name}", text, table=_parameters(theory.parameters))]
 
@@ -221,7 +221,9 @@ def _resources(resources: Resources) -> list[Section]:
     rows = [
         (name, *usage) for name, usage in [*resources.parts.items(), ("total", resources.total)]
     ]
-    table = pd.DataFrame(rows, columns=["part", *(f.replace("_", " ") for f in Usage._fields)])
+    table = pd.DataFrame(
+        rows, columns=["part", *(f.replace("_", " ") for f in Usage._fields)]
+    ).round(2)
     return [
         Section(f"Resources in a trial of {resources.seconds:g} s", resources.note, None, table)
     ]

@@ -53,6 +53,13 @@ class Factor:
     #: Its level where a file has no such column. Captions leave that level unsaid.
     usual: float | str | None = None
 
+    def in_words(self, level: Any) -> str:
+        """A level's caption. A bare number would say nothing, so it gets the factor's name."""
+        text = self.caption(level)
+        return (
+            f"{self.name} {level:g}" if not isinstance(level, str) and text == str(level) else text
+        )
+
     @property
     def default(self) -> float | str | None:
         """The level in a file that has no such column: the usual one, or the only one."""
@@ -254,7 +261,7 @@ class Experiment(ABC, Displayed, Generic[TaskT]):
     def caption(self, condition: Condition) -> str:
         """A condition in words."""
         return ", ".join(
-            factor.caption(condition[factor.name])
+            factor.in_words(condition[factor.name])
             for factor in self.factors
             if condition[factor.name] != factor.usual
         )

@@ -39,6 +39,11 @@ class _Panel:
     ticks: Sequence[str] = ()
 
     @property
+    def crowded(self) -> bool:
+        """Whether the names are too long to stand side by side."""
+        return len(self.ticks) * max(map(len, self.ticks), default=0) > 100
+
+    @property
     def width(self) -> float:
         return max(NARROWEST, len(self.rows) + 0.4)
 
@@ -68,7 +73,7 @@ def plot_models(results: Mapping[str, Result], name: str) -> Figure:
         own = result.rows(name)
         own = (on_human_scale(own) if measure.rescaled else own).drop_duplicates(point)
         rows = rows.merge(
-            own[[*point, "model", "model_se"]], "left", point, suffixes=("", f" {index}")
+            own[[*point, "model", "model_se"]], how="left", on=point, suffixes=("", f" {index}")
         )
         free, rmse = (
             sum(each.free for each in result.parameters.values()),
@@ -79,7 +84,10 @@ def plot_models(results: Mapping[str, Result], name: str) -> Figure:
     scatter = len(panels[0].ticks) > MOST_TICKS and bool(rows["human"].notna().any())
     if scatter:
         rows = rows.dropna(subset="human")
-        panels, x_label = [_Panel("", rows.assign(x=rows["human"]).sort_values("x"))], people
+        panels, x_label = (
+            [_Panel("", rows.assign(x=rows["human"]).sort_values("x"))],
+            f"People: {people}",
+        )
 
     def draw(axes: Axes, panel: _Panel) -> None:
         x, line = panel.rows["x"], "" if panel.ticks or scatter else "-"
@@ -89,7 +97,7 @@ def plot_models(results: Mapping[str, Result], name: str) -> Figure:
             _draw_people(axes, panel, people)
         for index, (label, (colour, marker)) in enumerate(zip(labels, cycle(LOOKS))):
             # Side by side, where no line would show that one point hides another.
-            shift = 0.4 * (index + 1) / len(labels) if panel.ticks else 0
+            shift = (index + 1) * min(0.4 / len(labels), 0.02 * len(x)) if panel.ticks else 0
             means, errors = panel.rows[f"model {index}"], panel.rows[f"model_se {index}"].fillna(0)
             look: dict[str, Any] = {"color": colour, "ms": 4, "lw": 1.8, "elinewidth": 0.8}
             axes.errorbar(x + shift, means, errors, fmt=marker + line, label=label, **look)
@@ -113,7 +121,7 @@ def _frame(
     lines = _lines(panels)
     tall = 1.6 if len(lines) > 1 else 2.7 if len(panels) > 1 else 2.3
     above = ABOVE if panels[0].title else 0.1
-    below = BELOW + (0.9 if panels[0].ticks else 0)
+    below = BELOW + (0.9 if panels[0].crowded else 0)
     height = HEADING + len(lines) * (above + tall + below) + FOOT
     with style():
         figure = Canvas(figsize=(WIDTH, height))
@@ -247,7 +255,8 @@ def _axis(axes: Axes, panel: _Panel) -> None:
     margin = 0.7 * (x.max() - x.min()) / (len(x) - 1) if x.nunique() > 1 else 1
     axes.set_xlim(x.min() - margin, x.max() + margin)
     if panel.ticks:
-        axes.set_xticks(x, panel.ticks, rotation=35, ha="right")
+        slant: dict[str, Any] = {"rotation": 35, "ha": "right"} if panel.crowded else {}
+        axes.set_xticks(x, panel.ticks, **slant)
     elif len(x) <= 20:
         axes.set_xticks(x, [f"{value:g}" for value in x])
     else:

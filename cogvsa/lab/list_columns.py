@@ -41,7 +41,7 @@ def _written_in(
     codes, words = pd.factorize(pd.concat([item, response]))
     items, responses = codes.reshape(2, -1) + (len(words) + 1) * trial.to_numpy()
     first = position.groupby(responses).min().reindex(items).set_axis(position.index)
-    return first.mask(items == responses, position)
+    return first.mask(items == responses, position).astype(float)
 
 
 #: Recall in order. A row gives the ``response`` in the item's place, or the ``box`` in which the

@@ -6,7 +6,6 @@ import keyword
 import re
 from collections import defaultdict
 from contextlib import suppress
-from itertools import islice
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -29,6 +28,10 @@ class InputPort(NamedTuple):
     variable: str
     #: What follows the name in its ``m.input``.
     declaration: str
+
+    @property
+    def numeric(self) -> bool:
+        return self.declaration.startswith(", range=")
 
 
 class OutputPort(NamedTuple):
@@ -78,7 +81,7 @@ def outline(experiment: Experiment[Any]) -> Outline:
         trial: Any = experiment.trial(task, condition, np.random.default_rng(0))
         # A trial may well need more than silence. Its own mistakes are reported when it is run.
         with suppress(StopIteration, AttributeError, TypeError, ValueError, CogvsaError):
-            for answer in islice(_answers(), _STEPS):
+            for answer in (None, *[_Silence()] * _STEPS):
                 for name, value in trial.send(answer).inputs.items():
                     shown[name].append(value)
     inputs = [
@@ -90,19 +93,13 @@ def outline(experiment: Experiment[Any]) -> Outline:
         alike = [
             port.variable
             for port in inputs
-            if (set(symbols) & set(task.inputs[port.name]) if len(symbols) else "range=" in port[2])
+            if (set(symbols) & set(task.inputs[port.name]) if len(symbols) else port.numeric)
         ]
         outputs.append(OutputPort(name, bool(len(symbols)), alike[0] if alike else ""))
     sizes = [
         len(each.v) for values in shown.values() for each in values if isinstance(each, Pointer)
     ]
     return Outline(experiment.task_type.__name__, about, inputs, outputs, max(sizes, default=64))
-
-
-def _answers() -> Any:
-    yield None
-    while True:
-        yield _Silence()
 
 
 def _variable(port: str) -> str:

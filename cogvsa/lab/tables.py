@@ -7,7 +7,7 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, count, islice, zip_longest
+from itertools import chain, compress, count, islice, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -158,7 +158,8 @@ def _unmerged(sheet: CalamineSheet) -> Iterator[_Row]:
         for number in range(first + 1, min(last, sheet.total_height) + 1):
             copied[number].append(column - left)
     above: list[Any] = []
-    for number, row in enumerate(sheet.iter_rows(preserve_errors=True) if sheet.start else ()):
+    rows: Iterable[list[Any]] = sheet.iter_rows(preserve_errors=True) if sheet.start else []
+    for number, row in enumerate(rows):
         if CellError in map(type, row):
             row = [cell.value if isinstance(cell, CellError) else cell for cell in row]
         for column in copied.get(number, ()):
@@ -244,14 +245,14 @@ def _data_rows(
         empty &= np.array([not text for text in texts], bool)[codes]
         if repeated.any():
             repeated &= np.array([fold(text) == name for text in texts], bool)[codes]
-    return ~(comment | empty | repeated)
+    return np.asarray(~(comment | empty | repeated))
 
 
 def _among(cells: Cells, rows: NDArray[np.bool_]) -> Cells:
     """Some rows of a column, with only their own texts."""
     codes = cells.codes[rows]
     used = np.bincount(codes, minlength=len(cells.texts)) > 0
-    return Cells((used.cumsum() - 1)[codes], [cells.texts[i] for i in np.flatnonzero(used)])
+    return Cells((used.cumsum() - 1)[codes], list(compress(cells.texts, used)))
 
 
 def _is_comment(first: str) -> bool:

@@ -88,7 +88,9 @@ def read_trials(
                 wrong = np.asarray(formula(*(rows.read[name] for name in needs(formula))))
                 if wrong.any():
                     raise table.fault(int(wrong.argmax()), fault)
-    return pd.DataFrame(rows.read), left_out
+    # A scorer that declared nothing may ask for `rating` where the file has Rating.
+    plain = {name.lower().replace(" ", "_"): column for name, column in rows.read.items()}
+    return pd.DataFrame(plain | rows.read), left_out
 
 
 class _Rows:
@@ -155,7 +157,9 @@ def _undeclared(
     """The other columns, for scorers that have not said what they read: numbers, or else text."""
     known = {fold(column.name) for column in columns}
     others = []
-    for name, theirs in ({each: each for each in table.header if each} | dict(renamed)).items():
+    taken = set(map(fold, [*renamed, *renamed.values()]))
+    unnamed = {each: each for each in table.header if each and fold(each) not in taken}
+    for name, theirs in (unnamed | dict(renamed)).items():
         if fold(name) not in known:
             cells = table.find(theirs)
             filled = (
@@ -182,8 +186,8 @@ def _check_distinct(table: Table, read: Mapping[str, pd.Series[Any]], keys: Sequ
     rows = pd.DataFrame({name: read[name] for name in ("trial", *keys)}).dropna()
     twice = rows.duplicated()
     if twice.any():
-        row = int(twice.idxmax())
-        first = int((rows == rows.loc[row]).all(axis=1).idxmax())
+        row = int(rows.index[twice][0])
+        first = int(rows.index[(rows == rows.loc[row]).all(axis=1)][0])
         raise table.fault(
             row,
             f"{table.place(first)} has the same subject, trial and {' and '.join(keys)}. If the "

@@ -155,8 +155,10 @@ def test_transpositions_are_scored_from_the_letters_that_were_typed(read):
 
 def test_an_experiment_that_declares_no_columns_reads_its_own_trials(magnitudes, rater, tmp_path):
     result = lab.run(magnitudes, rater, backend="ideal", workers=1, example=False)
-    result.trials.to_csv(path := tmp_path / "trials.csv", index=False)
-    both = lab.read_human(magnitudes, path).merge(result.summary, on=["band", "measure", "x"])
+    theirs = result.trials.rename(columns={"subject": "ID", "rating": "Rating", "rt": "time"})
+    theirs.to_csv(path := tmp_path / "trials.csv", index=False)
+    figures = lab.read_human(magnitudes, path, {"subject": "ID", "rt": "time"})
+    both = figures.merge(result.summary, on=["band", "measure", "x"])
     assert len(both) == result.summary["model"].count() > 9
     assert list(both["human_x"]) == pytest.approx(list(both["model"]))
 
