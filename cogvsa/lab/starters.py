@@ -8,6 +8,7 @@ import os
 import re
 import shlex
 from collections.abc import Mapping
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -86,7 +87,8 @@ def _copy(path: Path, experiment: object, study: Experiment[Any], theory: Theory
     lines = inspect.getsource(module).splitlines()
     statements = ast.parse("\n".join(lines)).body
     for each in reversed(statements):
-        if isinstance(each, ast.Assign) and ast.unparse(each.targets[0]) in ("theory", "rivals"):
+        # The copy lists its parameters itself, so a change to these would silently do nothing.
+        if isinstance(each, ast.Assign) and re.search(r"\b(Theory|Parameter)\(", ast.unparse(each)):
             del lines[each.lineno - 1 : each.end_lineno]
     if missing := [name for name in ("Parameter", "Theory") if not hasattr(module, name)]:
         last = [each for each in statements if isinstance(each, ast.Import | ast.ImportFrom)][-1]
@@ -94,7 +96,7 @@ def _copy(path: Path, experiment: object, study: Experiment[Any], theory: Theory
     source, imports = re.subn(
         r"^from \.(\w*)",
         lambda found: f"from {module.__package__}.{found[1]}".rstrip("."),
-        "\n".join(lines).rstrip(),
+        re.sub(r"\n{4,}", "\n\n\n", "\n".join(lines)).rstrip(),
         flags=re.MULTILINE,
     )
     builders = [
@@ -102,11 +104,17 @@ def _copy(path: Path, experiment: object, study: Experiment[Any], theory: Theory
         for kind, build in theory.builders.items()
         if getattr(module, getattr(build, "__name__", ""), None) is build
     ]
+    kinds = {name: each.task_type for name, each in experiments().items()}
+    refits = {
+        name: values
+        for name, values in theory.refits.items()
+        if inspect.getmodule(theory.builder(kinds[name])) is module
+    }
     return _render(
         "copy",
         path,
         experiment=shlex.quote(str(experiment)),
-        theory=theory,
+        theory=replace(theory, refits=refits),
         source=source,
         builders=builders,
         imported=module.__package__ if imports else "",
