@@ -248,6 +248,12 @@ class Graph:
         self.connect(flow, node, synapse)
         return node
 
+    def filter(self, flow: Flow, synapse: float, samples: Array, role: str = "sum") -> Flow:
+        """`flow` through a synapse, with a sample of the values that it takes."""
+        node = self.relay(flow, synapse, role)
+        self.samples[node] = lambda: samples
+        return node.output
+
     def noise(self, part: Part, sd: float, timescale: float) -> Flow:
         """Independent numbers with this `sd`, each correlated with itself over `timescale`."""
         white = self.add(WhiteNoise(part.name, "noise", np.zeros(part.size), part.key))

@@ -79,7 +79,7 @@ class Lowering:
         if term.key not in self._flows:
             with self.graph.within(term.key, term.name if isinstance(term, Part) else None):
                 self._flows[term.key] = self._lower(term)
-            if isinstance(term, Input | ex.Filtered | NengoPart | Recall):
+            if isinstance(term, Input | ex.Filtered | NengoPart | Recall | Strength):
                 (node,) = self._flows[term.key].terms
                 ranges, places = self.ranges, term.count if isinstance(term, Display) else 1
                 self.graph.samples[node] = lambda: ranges.samples(term) * places**0.5

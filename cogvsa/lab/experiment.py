@@ -173,6 +173,8 @@ class Experiment(ABC, Displayed, Generic[TaskT]):
     quick: Design = Design(subjects=4, trials=8)
     full: Design = Design(subjects=20, trials=20)
     fitting: Design = Design(subjects=4, trials=8)
+    #: A plain run on Loihi's slow emulator; by default one trial in each of `quick`'s conditions.
+    emulated: Design | None = None
     #: The condition whose trial the report shows, if it is among those simulated.
     example: Condition | None = None
     #: What simulates the subjects, if the task's models are not descriptions in the language.

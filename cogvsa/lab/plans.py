@@ -152,6 +152,8 @@ def plan(
     theory = find_model(model, experiment)
     settings = theory.settings(experiment.name, parameters)
     design = experiment.full if full else experiment.quick
+    if backend == "loihi" and not full:
+        design = experiment.emulated or replace(design, subjects=1, trials=1)
     own = read_people(experiment, columns=columns if human is None else None)
     planned = _in_design(experiment, own, design)
     people = planned if human is None else read_people(experiment, human, columns)

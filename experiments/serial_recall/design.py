@@ -58,6 +58,8 @@ class ListLength(Experiment[SerialRecall]):
     quick = Design(subjects=8, trials=8, conditions=lengths(4, 7, 10))
     full = Design(subjects=40, trials=8, conditions=lengths(*LENGTHS))
     fitting = Design(subjects=4, trials=4, conditions=lengths(2, 4, 6, 8, 10))
+    # In long lists the middle is seldom recalled, so a dozen are enough to show both ends.
+    emulated = Design(subjects=6, trials=2, conditions=lengths(10))
     example = lengths(7)[0]
 
     def task(self, conditions: Sequence[Condition], seed: int) -> SerialRecall:

@@ -71,13 +71,13 @@ def rungs_for(low: Array, high: Array, quantum: Array | float) -> tuple[int, int
 
 
 def relayed(
-    part: str, given: Sum, quantum: Array, low: Array, high: Array, beyond: Array | float = 0.0
+    part: str, given: Sum, quantum: float, low: Array, high: Array, beyond: float = 0.0
 ) -> Signal:
     """`given`, clipped to `low` and `high`, which it can pass by `beyond`."""
     rungs = rungs_for(low, high, quantum)
-    bank, weight = relay(part, "relay", given.size, rungs, float(np.max(beyond / quantum)))
+    bank, weight = relay(part, "relay", given.size, rungs, beyond / quantum)
     given.drive(bank, weight / quantum)
-    return Signal(bank, quantum, -rungs[1] * quantum, rungs[0] * quantum)
+    return Signal(bank, np.full(given.size, quantum), low, high)
 
 
 def lowpass(part: str, quantum: Array, low: Array, high: Array, decay: int) -> Signal:

@@ -66,10 +66,8 @@ class Emulated:
         banks = [each.bank for each in self._decoder.signals]
         self._probes = {"": loaded.probe([(b, np.arange(b.biases.size)) for b in banks], "spiked")}
         if request.gauged:
-            # A unit's first two neurons have opposite signs, so their difference has no inhibition.
-            pairs = [circuit.ensembles[units].neurons for units in request.gauged]
-            chosen = [(bank, _first(bank, 2)) for bank in pairs]
-            self._gauges = loaded.probe(chosen, "current")
+            banks = [circuit.ensembles[units].neurons for units in request.gauged]
+            self._gauges = loaded.probe([(bank, _opposites(bank)) for bank in banks], "current")
         self._rasters = {
             name: loaded.probe(chosen, "spiked")
             for name in request.watch
@@ -149,7 +147,7 @@ class Emulated:
         except SimulationError as error:
             raise ChipLimitError(
                 f"A sum outgrew the chip's 23 bits ({error}), so a part was driven far past its "
-                "range. Run the model on 'ideal' to see which, and declare a greater load or length."
+                "range. The backend 'ideal' will name it; declare a greater load or length."
             ) from None
         self._step += steps
         values = self._decoder(self._chip.collect_probe_output(self._probes[""]))
@@ -204,6 +202,8 @@ class Physical(Emulated):
         return board
 
 
-def _first(bank: Bank, count: int) -> Array:
-    """The first compartments of each group."""
-    return np.add.outer(np.arange(bank.groups) * bank.width, np.arange(count)).ravel()
+def _opposites(bank: Bank) -> Array:
+    """A living neuron of each sign in each unit. Inhibition cancels in their difference."""
+    assert bank.lost is not None
+    firsts = [(~bank.lost & (bank.signs == sign)).argmax(axis=1) for sign in (1, -1)]
+    return (np.arange(bank.groups)[:, None] * bank.width + np.column_stack(firsts)).ravel()

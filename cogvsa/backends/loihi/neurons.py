@@ -20,13 +20,13 @@ from cogvsa.seeds import derive_seed
 
 #: A membrane time constant of 20 ms, and a refractory period of one step.
 VOLTAGE_DECAY, REFRACTORY = round(-WHOLE * math.expm1(-DT / 0.02)), 1
-#: The input current, in thresholds, of a unit's most excitable neuron at its radius: 333 Hz.
-#: With this the unit is as noisy, and saturates as soon, as on the other backends.
-_PEAK = 20.0
+#: The input current, in thresholds, of a unit's most excitable neuron at its radius: 500 Hz.
+#: With this the unit is about as noisy, and saturates about as soon, as on the other backends.
+_PEAK = 26.0
 #: A step unit's neurons go from silence to their highest rate over a fifth of its ramp.
 _STEP_GAIN = WHOLE / VOLTAGE_DECAY / (RAMP / 5)
-#: Enough inputs to see every stair, and where past the radius a few more of them reach.
-_POINTS, _BEYOND = 1500, 1.5
+#: Enough inputs to see every stair.
+_POINTS = 1500
 
 
 class Units(NamedTuple):
@@ -98,15 +98,10 @@ def _rates(inputs: Array, gain: float, signs: Array, intercepts: Array) -> Array
 
 
 def _solve(tuning: Tuning, gain: float, signs: Array, intercepts: Array) -> Array:
-    """Ridge regression on the ideal unit's response, which says how it saturates too."""
+    """Ridge regression, with half the usual penalty so that gains stay true along a chain."""
     given = np.abs(tuning.points) if tuning.two_sided else tuning.points
-    inputs = np.append(
-        np.quantile(given, np.linspace(0, 1, _POINTS)),
-        given.max() * np.linspace(1, _BEYOND, _POINTS // 100),
-    )
+    inputs = np.quantile(given, np.linspace(0, 1, _POINTS))
     inputs = np.append(inputs, -inputs) if tuning.two_sided else inputs
-    response = tuning.response[0]
-    targets = np.interp(inputs, np.linspace(-8, 8, len(response)), response)
     rates = _rates(inputs, gain, signs, intercepts)
-    ridge = len(inputs) * (tuning.regularisation * rates.max()) ** 2 * np.eye(len(signs))
-    return np.asarray(np.linalg.solve(rates.T @ rates + ridge, rates.T @ targets))
+    ridge = len(inputs) * (tuning.regularisation / 2 * rates.max()) ** 2 * np.eye(len(signs))
+    return np.asarray(np.linalg.solve(rates.T @ rates + ridge, rates.T @ tuning.function(inputs)))

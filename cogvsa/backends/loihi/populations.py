@@ -29,6 +29,9 @@ from cogvsa.compiler.tunings import STEP
 _WIDE = 24
 #: The longest synapse of a memory, in steps, and the radii that its current may reach.
 _LONGEST, _HELD = 1024, 12.0
+#: The most radii that a current has room for. A bound above this counts rivals that exclude each
+#: other, and scaling for it would leave the weights no precision.
+_WIDEST = 128.0
 
 
 class Ensembles:
@@ -84,7 +87,7 @@ class Ensembles:
             most = sum(each.reach().max() for each in inputs.values())
             most += INHIBITION * shut.reach().max()
         arriving = given.reach().max() + INHIBITION * inhibition.reach().max()
-        arriving *= bank.current_decay / WHOLE
+        most, arriving = min(most, _WIDEST), min(arriving, _WIDEST) * bank.current_decay / WHOLE
         room = min(MOST_CURRENT / max(most, 1), MOST_ARRIVING / max(arriving, 1e-3))
         self.scale = min(self.scale, 0.9 * room)
         if recurrent:
@@ -94,7 +97,7 @@ class Ensembles:
             signal = gathered(given, bank, self.scale, population.bias)
             banks.append(signal.bank)
             given = signal.whole
-        deliver(given, bank, self.scale, banks, exact=recurrent)
+        deliver(given, bank, self.scale, banks)
         everyone = sparse.csr_array(np.full((population.size, 1), -INHIBITION))
         gain = self.scale * bank.current_decay / WHOLE
         inhibition.through(everyone).drive(bank, gain, signed=False)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import sparse
 
-from cogvsa.backends.loihi.chip import Bank
+from cogvsa.backends.loihi.chip import GRAIN, Bank
 from cogvsa.language.space import Array
 
 
@@ -41,8 +41,8 @@ class Sum:
             terms[signal] = terms[signal] + weights if signal in terms else weights
         return Sum(self.size, terms)
 
-    def __mul__(self, gain: float) -> "Sum":
-        return Sum(self.size, {signal: each * gain for signal, each in self.terms.items()})
+    def __mul__(self, gains: Array | float) -> "Sum":
+        return self.through(sparse.csr_array(sparse.diags(np.broadcast_to(gains, self.size))))
 
     def through(self, matrix: sparse.csr_array) -> "Sum":
         terms = {signal: _product(matrix, each) for signal, each in self.terms.items()}
@@ -75,12 +75,22 @@ class Sum:
         low, high = self.bounds()
         return np.asarray(np.maximum(-low, high))
 
-    def drive(self, bank: Bank, gains: Array | float, signed: bool = True) -> None:
-        """Add it to the currents of `bank` each step, times a gain for each group."""
-        scale = sparse.diags(np.broadcast_to(gains, self.size))
+    def drive(self, bank: Bank, gain: float, signed: bool = True) -> None:
+        """Add it to the currents of `bank` each step, times `gain`."""
         for signal, weights in self.terms.items():
-            each = sparse.diags(signal.quantum) @ weights.T @ scale
-            bank.listen(signal.bank, sparse.kron(each, signal.bank.polarities[:, None]), signed)
+            each = sparse.csr_array(weights @ sparse.diags(gain * signal.quantum))
+            polarities = signal.bank.polarities
+            each = _diffused(each) if len(polarities) == 1 else each
+            bank.listen(signal.bank, sparse.kron(each.T, polarities[:, None]), signed)
+
+
+def _diffused(weights: sparse.csr_array) -> sparse.csr_array:
+    """Rounded so that each row keeps its sum, as numbers of one sign would pile up the errors."""
+    weights = weights.sorted_indices()
+    running = np.cumsum(weights.data)
+    running -= np.repeat(np.append(0, running)[weights.indptr[:-1]], np.diff(weights.indptr))
+    weights.data = GRAIN * (np.round(running / GRAIN) - np.round((running - weights.data) / GRAIN))
+    return weights
 
 
 def _product(first: sparse.csr_array, second: sparse.csr_array) -> sparse.csr_array:

@@ -14,7 +14,6 @@ from cogvsa.compiler.graph import (
     Foreign,
     Graph,
     Node,
-    Population,
     Port,
     Projection,
     Synapses,
@@ -98,8 +97,8 @@ class Circuit:
             total, sampler = Sum(node.size), self.graph.samples.get(node)
             for seconds, given in self._with_bias(node).items():
                 if seconds:
-                    samples = sampler() if sampler else None
-                    given = filtered(node.part, given, decay_for(seconds / DT), self.banks, samples)
+                    most = 1.3 * radii(sampler()) if sampler else np.inf
+                    given = filtered(node.part, given, decay_for(seconds / DT), self.banks, most)
                 total += given
         self._sums[node] = total
         return total

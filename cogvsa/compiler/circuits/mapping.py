@@ -58,7 +58,7 @@ def compete(graph: Graph, part: Correspondence, shown: Node, shut: Flow) -> Comp
 
     urgency = graph.relay(graph.relay(1 - shut).output, _URGENCY, "urgency").output
     count = graph.relay(committed.output.total(), role="pool").output
-    recent = count - graph.relay(count, _RECOVERY, "recovery").output
+    recent = count - graph.filter(count, _RECOVERY, np.array([[len(counts)]]), "recovery")
     threshold = graph.relay(_FIRST - (_FIRST - _LAST) * urgency + _CAUTION * recent + shut)
     rivals = grid.pools(committed) - 2 * committed.output
     margin = similar.output - threshold.output.repeat(part.size) - _RIVALRY * rivals

@@ -34,7 +34,9 @@ def normalise(graph: Graph, source: Operand, unit: float) -> Flow:
     lengths = np.linspace(0, 1, len(norms))[:, None]
     scaled = multiply(graph, Operand(length, lengths), Operand(y, directions))
     # The input is held back to arrive with its length, or y would overshoot.
-    arriving = graph.relay(graph.relay(x, GRADED).output, GRADED).output
+    arriving = x
+    for _ in range(2):
+        arriving = graph.filter(arriving, GRADED, source.samples / longest)
     graph.connect((y + (arriving - scaled) * (_RECURRENT / _SETTLING)) / radius, units, _RECURRENT)
     graph.inhibit(step(graph, "empty", 1 - length / EMPTY, GRADED), units)
     return y * unit
