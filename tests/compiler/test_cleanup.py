@@ -1,7 +1,7 @@
 import pytest
 
 import cogvsa
-from cogvsa import Model, Step
+from cogvsa import Model, Step, Vocabulary
 
 WORDS = [f"w{i}" for i in range(20)]
 
@@ -36,6 +36,37 @@ def test_a_given_threshold_is_where_the_answer_changes(run):
 def test_what_has_been_reported_is_suppressed(run):
     recording = run(cleaning(repeats=False), *[Step(0.3, x="w1 + 0.8 * w2"), Step(0.1)] * 3)
     assert [recording.symbol("clean", at) for at in (0.3, 0.7, 1.1)] == ["w1", "w2", None]
+
+
+def test_a_reset_lets_reported_symbols_win_again(run):
+    m = Model(64)
+    x, new = m.input("x", ["a", "b"]), m.input("new", ["list"])
+    m.cleanup("clean", x, among=x.vocabulary, repeats=False, reset=new.present())
+    ask = [Step(0.3, x="a"), Step(0.1)]
+    recording = run(m, *ask, *ask, Step(0.2, new="list"), *ask, *ask)
+    assert [recording.symbol("clean", at) for at in (0.3, 0.7, 1.3, 1.7)] == ["a", None, "a", None]
+
+
+def test_a_reset_without_suppression_is_refused():
+    m = Model(16)
+    x = m.input("x", ["a"])
+    with pytest.raises(ValueError, match="repeats=False"):
+        m.cleanup("clean", x, among=["a"], reset=x.present())
+
+
+@pytest.mark.parametrize(("contrast", "winner"), [(False, "b"), (True, "k")])
+def test_contrast_keeps_a_family_of_similar_symbols_from_crowding_out_another(
+    run, contrast, winner
+):
+    m = Model(64)
+    sounds = m.vocabulary([*"bdgptvk", "ee"], orthogonal=True)
+    rhyming = {name: (sounds[name] + 1.5 * sounds["ee"]).normalised() for name in "bdgptv"}
+    letters = Vocabulary.from_pointers(
+        {f"<{name}>": pointer for name, pointer in (rhyming | {"k": sounds["k"]}).items()}
+    )
+    m.cleanup("clean", m.input("x", length=2), among=letters, threshold=0.3, contrast=contrast)
+    mixture = letters["<k>"] + 0.6 * letters["<b>"] + 0.4 * (letters["<d>"] + letters["<g>"])
+    assert run(m, Step(0.3, x=mixture)).symbol("clean") == f"<{winner}>"
 
 
 def test_a_cleanup_can_give_an_associate(run):

@@ -3,7 +3,7 @@ import pytest
 from cogvsa.backends import Subject
 from cogvsa.errors import CogvsaError, MismatchError
 from cogvsa.language import Model
-from cogvsa.tasks import SerialRecall, lists
+from cogvsa.tasks import OrderedRecall, RecallSession, SerialRecall, lists
 
 TASK = SerialRecall(["cat", "dog", "hen"], slots=3)
 
@@ -41,6 +41,18 @@ def test_words_come_one_a_second_and_boxes_are_cued_only_afterwards(recording):
     assert not words[words.index > study].any(axis=None)
 
 
+def test_backward_recall_cues_the_last_box_first_and_keeps_the_boxes_in_order():
+    with Subject(guesser(), "ideal") as subject:
+        (recording,) = subject.run([TASK.trial(["dog", "cat", "hen"], backward=True)])
+    assert recording.result == ["hen", None, "cat"]
+    assert (recording.similarity("slot") > 0.9).idxmax().is_monotonic_decreasing
+
+
+def test_a_session_needs_a_signal_between_lists():
+    with pytest.raises(MismatchError, match="needs an input named 'signal'"):
+        RecallSession(TASK.words, 3).check(guesser())
+
+
 def test_a_model_needs_the_ports_and_their_symbols():
     TASK.check(guesser())
     with pytest.raises(MismatchError, match="needs an input named 'word'"):
@@ -56,6 +68,7 @@ def test_a_model_needs_the_ports_and_their_symbols():
         (lambda: TASK.trial(["cat"] * 4), "4 words does not fit"),
         (lambda: TASK.trial([]), "0 words"),
         (lambda: SerialRecall(["cat", "cat"], 2), "twice"),
+        (lambda: OrderedRecall(["b", "d"], 2, sounds={"b": "bi"}), "none for 'd'"),
         (lambda: SerialRecall(["cat"], 0), "slots is 0"),
     ],
 )
