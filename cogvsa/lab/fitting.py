@@ -127,11 +127,12 @@ def fit(
         "free": [each.name for each in searchable],
         "fitted measures": dict(target.weights),
         "fitted conditions": conditions,
+        "held out": hold_out and [{name: str(each[name]) for name in each} for each in hold_out],
         "the fitted points": fingerprint(target.points),
         "evaluations": generations * POPULATION,
         "subjects in an evaluation": int(subjects),
         "trials in an evaluation": int(trials),
-        "minutes": minutes,
+        "minutes": None if minutes == math.inf else minutes,
         "bootstrap": bootstrap,
         "full": full,
     }

@@ -40,7 +40,8 @@ def replication(
     if people.scores is not None and (count := people.scores["subject"].nunique()) > 1:
 
         def resample(rng: np.random.Generator) -> Array:
-            change = people.resampled(rng)["human"].loc[points.index] - points["human"]
+            means = people.resampled(rng)["human"].set_axis(people.figures.index)
+            change = means.loc[points.index] - points["human"]
             # A plain bootstrap of a few people is too narrow, as a normal is beside Student's t.
             return change.fillna(0).to_numpy(float) * (count / rng.chisquare(count - 1)) ** 0.5
 

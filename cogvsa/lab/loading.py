@@ -81,7 +81,13 @@ def load(
     folder = Path(folder)
     if (folder / UNFINISHED).is_dir():
         raise UnfinishedError(folder)
-    document, record = read_document(folder / "fit.json", FORMAT), read_record(folder)
+    record = read_record(folder)
+    if record and isinstance(record.get("settings"), dict) and "command" in record["settings"]:
+        raise InvalidValueError(
+            f"{folder} holds a {record['settings']['command']}, and not one run. Repeat its "
+            "command with --resume to load it. A fit's runs are in the folders inside it."
+        )
+    document = read_document(folder / "fit.json", FORMAT)
     try:
         return _read(folder, document, record, find_experiment(experiment) if experiment else None)
     except CogvsaError:

@@ -20,6 +20,11 @@ from cogvsa.lab.sweeps import Sweep
 
 #: The most rows of panels, labelled levels on an axis, cells with a number, and rows on a page.
 FACETS, TICKS, NUMBERED, LISTED = 6, 8, 64, 200
+#: By what a panel shows, the levels that are ruled across it.
+REFERENCES = {
+    "model": [("human", "People", "--")],
+    "rmse": [("noise_rmse", "Noise in the data", "-."), ("baseline_rmse", "Baseline", ":")],
+}
 
 
 def plot_sweep(swept: Sweep, measure: str | None = None) -> Figure:
@@ -40,13 +45,14 @@ def plot_sweep(swept: Sweep, measure: str | None = None) -> Figure:
     facets = list(itertools.product(*(swept.axes[name] for name in names[2:])))
     rows = len(facets) if len(facets) <= FACETS else len(names)
     with style():
-        figure = Canvas(figsize=(WIDTH, 1.1 + 3 * rows), layout="constrained")
+        figure = Canvas(figsize=(WIDTH, 1.2 + 3 * rows))
+        figure.set_layout_engine("constrained", h_pad=0.1, w_pad=0.12)
         panels = figure.subplots(rows, len(shown), squeeze=False, sharey="col")
         for row, place in np.ndindex(panels.shape):
             axes, column = panels[row, place], shown[place]
             if len(facets) > FACETS:
                 _dots(axes, cells, names[row], column)
-                _frame(axes, cells, names[row], column, labels[column], row == 0)
+                _frame(axes, cells, names[row], column, labels[column])
                 continue
             facet = dict(zip(names[2:], facets[row], strict=True))
             some = cells[(cells[list(facet)] == pd.Series(facet, dtype=float)).all(axis=1)]
@@ -55,7 +61,16 @@ def plot_sweep(swept: Sweep, measure: str | None = None) -> Figure:
                 _heat(axes, some, names[:2], cells[column], labels[column])
             else:
                 _lines(axes, some, names[:2], column)
-                _frame(axes, cells, names[0], column, labels[column], row == 0)
+                _frame(axes, cells, names[0], column, labels[column])
+        entries = {
+            label: handle
+            for axes in panels[0]
+            for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+        }
+        if entries:
+            figure.legend(
+                entries.values(), entries, loc="outside lower center", ncols=5, fontsize=9
+            )
         figure.suptitle(_title(swept), x=0.01, ha="left", size=13, weight="bold")
     return figure
 
@@ -72,6 +87,7 @@ def _lines(axes: Axes, cells: pd.DataFrame, names: Sequence[str], column: str) -
             color=colormaps["viridis"](0.85 * index / (len(lines) - 1)) if lines[1:] else FITTED,
             marker="o",
             markersize=4,
+            elinewidth=0.8,
             label=f"{names[1]} {level:g}" if labelled else None,
         )
 
@@ -81,11 +97,8 @@ def _dots(axes: Axes, cells: pd.DataFrame, name: str, column: str) -> None:
     axes.plot(cells.groupby(name)[column].mean(), "o-", color=FITTED, label="Mean of the cells")
 
 
-def _frame(axes: Axes, cells: pd.DataFrame, x: str, column: str, label: str, first: bool) -> None:
-    references = {"model": {"human": "People"}}.get(
-        column, {"noise_rmse": "Noise in the data", "baseline_rmse": "Baseline"}
-    )
-    for (name, text), dashes in zip(references.items(), ("--", ":"), strict=False):
+def _frame(axes: Axes, cells: pd.DataFrame, x: str, column: str, label: str) -> None:
+    for name, text, dashes in REFERENCES[column]:
         if cells[name].notna().any():
             axes.axhline(cells[name].mean(), color=INK, linestyle=dashes, linewidth=1, label=text)
     levels = np.unique(cells[x])
@@ -97,8 +110,6 @@ def _frame(axes: Axes, cells: pd.DataFrame, x: str, column: str, label: str, fir
     axes.set_xticks(ticks, [f"{each:.4g}" for each in ticks])
     axes.set(xlabel=x, ylabel=label)
     axes.grid(axis="y")
-    if first and axes.get_legend_handles_labels()[0]:
-        axes.legend(fontsize=8)
 
 
 def _heat(

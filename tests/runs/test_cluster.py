@@ -5,8 +5,10 @@ import json
 import os
 import shutil
 import socket
+import socketserver
 import subprocess
 import sys
+import threading
 import time
 from functools import partial
 from pathlib import Path
@@ -56,6 +58,8 @@ def cluster(tmp_path_factory):
             start("worker", address, "--nthreads", "1", "--no-nanny")
         with distributed.Client(address, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=120)
+            with pytest.raises(CogvsaError, match="it is a Worker"):
+                spread([int], cluster=next(iter(client.nthreads())))
         for process in processes:
             sockets = psutil.Process(process.pid).net_connections()
             assert {each.laddr.ip for each in sockets} == {"127.0.0.1"}
@@ -66,12 +70,14 @@ def cluster(tmp_path_factory):
             process.wait()
 
 
-@pytest.fixture
-def silent(monkeypatch):
-    """The address of a port of our own, on which nothing listens."""
+@pytest.fixture(params=["closed", "listening"])
+def silent(monkeypatch, request):
+    """The address of a port of our own, which never answers."""
     monkeypatch.setattr("cogvsa.lab.cluster.PATIENCE", 0.3)
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
+        if request.param == "listening":
+            held.listen()
         yield f"tcp://127.0.0.1:{held.getsockname()[1]}"
 
 
@@ -83,6 +89,21 @@ def test_an_unreachable_scheduler_gets_a_message_and_leaves_nothing(study, silen
     assert not Path("out").exists()
     with pytest.raises(InvalidValueError, match="The cluster is ''"):
         study.run(cluster="")
+
+
+def test_a_web_server_is_not_taken_for_a_scheduler(monkeypatch):
+    """A dashboard's port is easily given in place of the scheduler's."""
+    monkeypatch.setattr("cogvsa.lab.cluster.PATIENCE", 0.5)
+
+    class Refusal(socketserver.BaseRequestHandler):
+        def handle(self):
+            self.request.sendall(b"HTTP/1.1 400 Bad Request\r\n\r\n")
+
+    with socketserver.TCPServer(("127.0.0.1", 0), Refusal) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        for scheme in ("tcp", "http"):
+            with pytest.raises(CogvsaError, match="Cannot reach a Dask scheduler"):
+                spread([int], cluster=f"{scheme}://127.0.0.1:{server.server_address[1]}")
 
 
 def test_without_dask_the_extra_is_named(study, silent, monkeypatch):
@@ -114,6 +135,18 @@ def test_one_cluster_through_files_that_it_lacks_a_dead_worker_and_its_own_end(
     assert spread([importlib.import_module("only_here").answer], **there) == [42]
     small = partial(lab.run, "hanoi", backend="ideal", subjects=2, trials=1, example=False)
     pd.testing.assert_frame_equal(small(**there).trials, small(workers=1).trials, check_exact=True)
+
+    # A sweep and a fit.
+    study.edit("model.py", "1e999", "2")
+    files = study.experiment, study.model
+    sweep = partial(lab.sweep, *files, parameters={"gain": [0.5, 1]}, subjects=1, backend="ideal")
+    assert sweep(**there).to_dict() == sweep(workers=1).to_dict()
+    fit = partial(lab.fit, *files, evaluations=12, subjects=1, bootstrap=0, confirm=False)
+    study.log.write_text("")
+    found = fit(**there)
+    assert {str(each.pid) for each in cluster.workers} <= set(study.log.read_text().split())
+    assert found.to_dict() == fit(workers=1).to_dict()
+    study.log.write_text("")
 
     # Mistakes come back as messages.
     with pytest.raises(CogvsaError, match="cannot import only_here"):
