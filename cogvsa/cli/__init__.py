@@ -3,6 +3,7 @@
 Commands import what they need when they run, so that ``--help`` answers at once.
 """
 
+import logging
 import sys
 import warnings
 from collections.abc import Sequence
@@ -71,8 +72,19 @@ def _root(
     """
 
 
+class _FirstLayout(logging.Handler):
+    """Prints where the first subject goes on Loihi. The others differ only in their seeds."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(record.getMessage(), file=sys.stderr)
+        self.setLevel(logging.CRITICAL)
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. A user's mistake ends in one message and exit status 2."""
+    layouts = logging.getLogger("cogvsa.loihi")
+    layouts.setLevel(logging.INFO)
+    layouts.handlers = [_FirstLayout()]
     try:
         with warnings.catch_warnings():
             # The line of cogvsa that raised a warning says nothing to a user of the command.

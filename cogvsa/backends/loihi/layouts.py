@@ -19,6 +19,10 @@ from cogvsa.language import Model
 MOST_CHIPS = 32
 
 
+class HostWarning(UserWarning):
+    """Some of a model's own work is done by the host, since the chip cannot do it."""
+
+
 class HostSignal(NamedTuple):
     """Numbers that cross between the chip and the computer that it is plugged into."""
 

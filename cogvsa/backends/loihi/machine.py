@@ -1,5 +1,6 @@
 """The backends ``loihi`` and ``loihi-chip``: a layout run through nengo-loihi."""
 
+import logging
 import warnings
 from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
@@ -10,7 +11,7 @@ from nengo.exceptions import SimulationError
 
 from cogvsa.backends.loihi.chip import DT, Bank, ChipLimitError
 from cogvsa.backends.loihi.host import Decoder, Hosted, Reader, Sender
-from cogvsa.backends.loihi.layouts import Layout, layout
+from cogvsa.backends.loihi.layouts import HostWarning, Layout, layout
 from cogvsa.backends.machine import GAUGE_EVERY, READOUT, Readings, Request
 from cogvsa.backends.steps import TICK
 from cogvsa.compiler.graph import Node
@@ -32,6 +33,11 @@ class Emulated:
         self.layout: Layout = layout(
             request.graph, request.seed, watch=request.watch, lesions=request.lesions
         )
+        logging.getLogger("cogvsa.loihi").info("%s", self.layout)
+        computed = [f"{each.kind} of {each.part!r}" for each in self.layout.host if each.computed]
+        if computed:
+            message = f"On Loihi the host computes the {' and the '.join(dict.fromkeys(computed))}."
+            warnings.warn(message, HostWarning, stacklevel=4)
         self._loaded: Any = None
         self._chip: Any = None
         self._hosted: Hosted | None = None
