@@ -1,9 +1,12 @@
+import operator
+
 import numpy as np
 import pytest
 from cogvsa.models.working_memory import theory
 
 import cogvsa
-from cogvsa.tasks import SerialRecall
+from cogvsa import lab
+from cogvsa.tasks import RecallSession, SerialRecall
 
 TASK = SerialRecall([f"word {i}" for i in range(32)], slots=8)
 
@@ -35,3 +38,47 @@ def test_short_lists_are_recalled_in_spikes():
 @pytest.mark.parametrize("silenced", [("primacy", "recency"), ("position",), ("response",)])
 def test_recall_collapses_when_its_neurons_are_silenced(silenced):
     assert accuracy("spiking", 2, 2, lesions=dict.fromkeys(silenced, 1.0)).max() == 0
+
+
+def run(experiment, **options):
+    return lab.run(experiment, backend="ideal", example=False, workers=1, **options)
+
+
+def test_letters_that_rhyme_are_confused_and_errors_are_mostly_local():
+    result = run("confusable-lists", subjects=4, trials=12)
+    spc = result.rows("spc").pivot(index="x", columns="list_type", values="model")
+    assert spc["DDDDDD"].mean() > spc["SSSSSS"].mean() + 0.15
+    assert spc["SDSDSD"][[2, 4, 6]].mean() > spc["SDSDSD"][[3, 5]].mean() + 0.1
+    moved = result.rows("transposition").pivot(index="x", columns="list_type", values="model")
+    assert moved["SSSSSS"].idxmax() == 1
+    assert moved["DDDDDD"][1] > moved["DDDDDD"][3:].sum()
+
+
+def test_the_end_that_is_recalled_first_is_recalled_best():
+    rows = run("backward-recall", subjects=3, trials=8).rows("spc")
+    spc = rows.pivot(index="x", columns="direction", values="model")
+    assert spc["forward"][1] > spc["forward"][8] + 0.3
+    assert spc["backward"][8] > spc["backward"][1] + 0.2
+
+
+SESSION = RecallSession(list("BFHJLMQRSWXY"), 8, shown=0.35, blank=0.15)
+
+
+def gain_from_repetition(backend, seed, **options):
+    """Letters in position at the last showings of one list, less those at the first."""
+    items = np.random.default_rng(seed).permutation(SESSION.words)[:8].tolist()
+
+    def session():
+        scores = []
+        for _ in range(6):
+            scores.append(sum(map(operator.eq, items, (yield from SESSION.trial(items)))))
+        return np.mean(scores[-2:]) - np.mean(scores[:2])
+
+    model = theory.build(SESSION, {"learning": 0.2, "threshold": 0.5}, seed)
+    return cogvsa.simulate(model, session(), backend, seed, watch=["response"], **options).result
+
+
+@pytest.mark.parametrize("backend", ["ideal", "spiking"])
+def test_a_repeated_list_is_learned_in_synapses(backend):
+    assert gain_from_repetition(backend, 0) >= 2
+    assert abs(gain_from_repetition(backend, 0, lesions={"links": 1.0})) <= 1
