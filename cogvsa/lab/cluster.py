@@ -1,9 +1,10 @@
 """A Dask cluster as a place to run jobs."""
 
+import asyncio
 import pickle
 import time
 import warnings
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 from cogvsa.errors import CogvsaError, InvalidValueError
@@ -35,10 +36,14 @@ class Cluster:
         # Given no address, Dask would start a cluster of its own.
         if not isinstance(address, str) or not address.strip():
             raise InvalidValueError(f"The cluster is {address!r}. {example}")
+        address = address.strip()
         try:
-            self._client: Any = Client(address.strip(), timeout=PATIENCE, set_as_default=False)
-        except (OSError, ValueError, RuntimeError) as error:
-            why = f"no answer in {PATIENCE} s" if isinstance(error, OSError) else error
+            # In a thread, as a notebook's own thread already runs an event loop.
+            with ThreadPoolExecutor(1) as thread:
+                thread.submit(asyncio.run, _greet(address)).result()
+            self._client: Any = Client(address, timeout=PATIENCE, set_as_default=False)
+        except Exception as error:
+            why = error if isinstance(error, ValueError) else f"none answered in {PATIENCE} s"
             raise ClusterError(
                 f"Cannot reach a Dask scheduler at {address} ({why}). {example}"
             ) from None
@@ -101,3 +106,13 @@ class Cluster:
 
     def _lost(self) -> ClusterError:
         return ClusterError(f"The scheduler at {self._address} went away. Start it again.")
+
+
+async def _greet(address: str) -> None:
+    """Fail unless a scheduler answers. A client would wait for ever on a port that stays silent."""
+    from distributed import Security, rpc
+
+    arguments = Security().get_connection_args("client")
+    async with asyncio.timeout(PATIENCE), rpc(address, connection_args=arguments) as remote:
+        if (kind := (await remote.identity())["type"]) != "Scheduler":
+            raise ValueError(f"it is a {kind}")

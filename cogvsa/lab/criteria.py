@@ -63,7 +63,7 @@ class Criterion:
         asked = " and ".join(bounds)
         try:
             found = self.figure(result)
-        except KeyError:
+        except LookupError:
             # A quick look may leave out the conditions of a measure or a finding.
             found = None
         if found is None or math.isnan(found):

@@ -58,7 +58,8 @@ def fingerprint(*things: object) -> str:
     whatever else is in its file do not. Code from libraries counts by name alone.
     """
     digest = hashlib.blake2b(digest_size=12)
-    pending, seen = list(things), {}
+    pending = list(things)
+    seen: dict[int, tuple[int, object]] = {}
     while pending:
         thing = pending.pop()
         if isinstance(thing, FunctionType | type | dict | list) or hasattr(thing, "__dict__"):
