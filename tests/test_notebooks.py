@@ -1,4 +1,4 @@
-"""Each notebook runs in a fresh kernel, at a small size, and shows what its text says."""
+"""Each notebook runs in a real kernel, at a small size, and shows what its text says."""
 
 import os
 import re
@@ -6,17 +6,31 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from jupyter_client import AsyncKernelManager
+from jupyter_core.utils import run_sync
 from nbclient import NotebookClient
 
 NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
 #: Added to the cell that is tagged "parameters".
-SMALL = 'BACKEND, SUBJECTS, TRIALS, EVALUATIONS = "ideal", 1, 1, 12'
+SMALL = 'BACKEND, SUBJECTS, TRIALS = "ideal", 1, 1'
+LARGER = {"2-your-own-study": "TRIALS, EVALUATIONS = 10, 24", "3-working-memory": "TRIALS = 2"}
 #: Run after the last cell.
 CLAIMS = {
     "1-tour": """
         assert v.cleanup(picture * ~v["circle"]).name == "blue"
         assert answers == ["blue", "red"]
         assert silenced is None
+    """,
+    "2-your-own-study": """
+        assert 1 < fit.parameters["decay"] < 3.5
+        rmse = comparison.table.set_index("model")["rmse"]
+        assert rmse["fading"] < rmse["lasting"]
+    """,
+    "3-working-memory": """
+        assert sum(said == word for said, word in zip(recording.result, words)) >= 2
+        assert recording.value("attention", 1) > 2 * recording.value("attention", 3)
+        curves = primacy_alone.rows("spc").groupby("list_length")["model"]
+        assert curves.first().mean() > 0.6 > 0.4 > curves.last().mean()
     """,
     "4-analogy": """
         assert mapping.entities == {"sun": "nucleus", "planet": "electron"}
@@ -39,6 +53,12 @@ CLAIMS = {
     "7-semantic-memory": """
         assert senses.idxmax().tolist() == ["cash", "shore", "cash", "cash"]
         assert [recording.symbol("topic", t) for t in (0.2, 0.4, 0.6)] == ["cash", "shore", "song"]
+    """,
+    "8-backends": """
+        assert {"ideal", "spiking", "nengo"} <= set(recordings)
+        assert {each.symbol("held") for each in recordings.values()} == {"green"}
+        assert agreement["parts_at"].isna().all()
+        assert found.name == "red"
     """,
     "9-classic-results": """
         from pytest import approx
@@ -63,20 +83,33 @@ CLAIMS = {
 }
 
 
+@pytest.fixture(scope="module")
+def kernel(tmp_path_factory):
+    """One for all the notebooks, as imports would otherwise take a third of their time."""
+    manager, folder = AsyncKernelManager(), tmp_path_factory.mktemp("notebooks")
+    # One process, and none of the user's own start-up files.
+    settings = {"LOKY_MAX_CPU_COUNT": "1", "IPYTHONDIR": str(tmp_path_factory.mktemp("ipython"))}
+    run_sync(manager.start_kernel)(cwd=str(folder), env=os.environ | settings)
+    yield manager, folder
+    run_sync(manager.shutdown_kernel)(now=True)
+
+
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_a_notebook_runs(path, tmp_path):
+def test_a_notebook_runs(path, kernel):
+    manager, folder = kernel
     notebook = nbformat.read(path, as_version=4)
     nbformat.validate(notebook)
     assert not any(cell.get("outputs") for cell in notebook.cells), "Clear its outputs."
     for cell in notebook.cells:
         if "parameters" in cell.metadata.get("tags", ()):
-            cell.source += f"\n{SMALL}"
+            cell.source += f"\n{SMALL}\n{LARGER.get(path.stem, '')}"
     notebook.cells.append(nbformat.v4.new_code_cell(CLAIMS[path.stem]))
-    # One process, and none of the user's own start-up files.
-    settings = {"LOKY_MAX_CPU_COUNT": "1", "IPYTHONDIR": str(tmp_path / "ipython")}
-    (folder := tmp_path / "work").mkdir()
-    client = NotebookClient(notebook, timeout=600, resources={"metadata": {"path": str(folder)}})
-    client.execute(env=os.environ | settings)
+    notebook.cells.insert(0, nbformat.v4.new_code_cell("%reset -f"))
+    client = NotebookClient(notebook, manager, timeout=600)
+    try:
+        client.execute()
+    finally:
+        client.kc.stop_channels()
 
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
     shown = [output.data for output in outputs if "data" in output]

@@ -22,6 +22,8 @@ PATIENCE = 120.0
 
 
 class Move(NamedTuple):
+    """One disk, taken from one peg to another."""
+
     disk: int  #: 1 is the smallest.
     source: int
     target: int
@@ -42,10 +44,12 @@ class Attempt(Displayed):
 
     @property
     def solved(self) -> bool:
+        """Whether the goal was reached."""
         return self.outcome == "solved"
 
     @property
     def optimal(self) -> bool:
+        """Whether it was reached in the fewest moves."""
         return self.solved and len(self.moves) == fewest_moves(self.start, self.goal)
 
 

@@ -46,6 +46,10 @@ def test_users_text_stays_text(model, recording, result, odd):
     assert Page(parse_episode('likes("<img src=x>", b)')).images == []
 
 
+def test_a_plot_shows_without_pyplot(recording):
+    assert lab.plot_rules(recording)._repr_png_().startswith(b"\x89PNG")
+
+
 def test_a_result_shows_its_figures_of_agreement(result):
     spc = result.measures["spc"]
     for shown in (result, spc):
