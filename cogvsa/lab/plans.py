@@ -150,7 +150,7 @@ def plan(
     """Settle and check what `run` would do with these arguments, without building anything."""
     experiment = find_experiment(experiment)
     theory = find_model(model, experiment)
-    settings = theory.settings(experiment.name, parameters)
+    settings = theory.settings(experiment.name, parameters, experiment.task_type)
     design = experiment.full if full else experiment.quick
     if backend == "loihi" and not full:
         design = experiment.emulated or replace(design, subjects=1, trials=1)

@@ -160,7 +160,8 @@ def _subject(
     seed: int,
     levels: Mapping[str, object] | None,
 ) -> Specimen:
-    values = {name: p.value for name, p in theory.settings(experiment.name, parameters).items()}
+    settings = theory.settings(experiment.name, parameters, experiment.task_type)
+    values = {name: each.value for name, each in settings.items()}
     figures = read_human(experiment)
     conditions = experiment.conditions_of(
         figures[experiment.within(figures, experiment.quick.conditions)]

@@ -72,6 +72,8 @@ class Parameter:
     free: bool = True
     #: Whether it is a count, such as a number of dimensions.
     integer: bool = False
+    #: The only kind of task in which it plays a part. Other experiments neither list nor take it.
+    task: type[Task] | None = None
 
     def __post_init__(self) -> None:
         if not self.low < self.high:
@@ -141,10 +143,21 @@ class Theory(Displayed):
         return f"<Theory {self.name}: {self.summary}>"
 
     def settings(
-        self, experiment: str | None = None, changes: Parameters | None = None
+        self,
+        experiment: str | None = None,
+        changes: Parameters | None = None,
+        task: type[Task] | None = None,
     ) -> dict[str, Parameter]:
-        """The parameters as they stand in `experiment`, after a user's `changes`."""
-        settings = {parameter.name: parameter for parameter in self.parameters}
+        """The parameters as they stand in `experiment` and its `task`, after a user's `changes`."""
+        settings = {}
+        for each in self.parameters:
+            if task is None or each.task is None or issubclass(task, each.task):
+                settings[each.name] = each
+            elif each.name in (changes or {}):
+                raise InvalidValueError(
+                    f"{each.name!r} plays no part in {experiment or task.__name__}: "
+                    f"{self.name} uses it only in the task {each.task.__name__}."
+                )
         refit = self.refits.get(experiment) if experiment else None
         if refit is not None:
             settings = {name: replace(old, free=name in refit) for name, old in settings.items()}

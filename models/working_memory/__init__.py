@@ -1,6 +1,6 @@
 """Working memory for lists: items bound to positions, in a primacy store and a recency store."""
 
-from cogvsa.tasks import FreeRecall, NBack, Parameter, SerialRecall, Theory
+from cogvsa.tasks import FreeRecall, NBack, Parameter, RecallSession, SerialRecall, Theory
 
 from . import free, nback, serial
 
@@ -16,7 +16,9 @@ theory = Theory(
         Parameter("recency", 0.6892, 0, 2, "weight of the recency store at recall"),
         Parameter("threshold", 0.5636, 0.05, 1.2, "least evidence for a response"),
         Parameter("overlap", 0.2, 0, 0.6, "similarity of neighbouring positions", free=False),
-        Parameter("learning", 0.05, 0.002, 0.2, "strength of a lasting link to a word", free=False),
+        Parameter(
+            "learning", 0.05, 0.002, 0.2, "strength of a lasting link", False, task=RecallSession
+        ),
         Parameter("dimensions", 64, 16, 512, "of every pointer", free=False, integer=True),
         *free.PARAMETERS,
         *nback.PARAMETERS,

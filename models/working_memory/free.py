@@ -17,7 +17,7 @@ FLUCTUATION, SMOOTHING = 0.3, 0.05
 LIST = "this list"
 
 PARAMETERS = tuple(
-    Parameter(*each, free=False)
+    Parameter(*each, free=False, task=FreeRecall)
     for each in (
         ("distraction", 0.38, 0, 0.8, "share of the context's variance lost to a problem"),
         ("reinstatement", 0.1, 0, 0.6, "weight of a recalled word's old context in the new one"),

@@ -13,8 +13,12 @@ from . import encoding
 COMPARING = 0.03
 
 PARAMETERS = (
-    Parameter("recalling", 0.52, 0.2, 1, "seconds to recall a letter at full strength", False),
-    Parameter("wavering", 0.2, 0, 0.6, "noise of each letter's accumulator, in bounds", False),
+    Parameter(
+        "recalling", 0.52, 0.2, 1, "seconds to recall a letter at full strength", False, task=NBack
+    ),
+    Parameter(
+        "wavering", 0.2, 0, 0.6, "noise of each letter's accumulator, in bounds", False, task=NBack
+    ),
 )
 
 

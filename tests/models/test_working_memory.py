@@ -82,3 +82,16 @@ def gain_from_repetition(backend, seed, **options):
 def test_a_repeated_list_is_learned_in_synapses(backend):
     assert gain_from_repetition(backend, 0) >= 2
     assert abs(gain_from_repetition(backend, 0, lesions={"links": 1.0})) <= 1
+
+
+@pytest.mark.parametrize("name", sorted(theory.refits))
+def test_an_experiment_refits_at_most_two_of_the_shared_parameters(name):
+    settings = theory.settings(name, task=lab.find_experiment(name).task_type)
+    own = 5 if name == "free-recall" else 0
+    assert sum(each.free for each in settings.values()) <= 2 + own
+
+
+def test_a_parameter_of_another_task_is_refused_and_not_listed():
+    assert "learning" not in theory.settings(task=SerialRecall)
+    with pytest.raises(ValueError, match="'learning' plays no part in serial-recall"):
+        run("serial-recall", parameters={"learning": 0.1})
