@@ -39,7 +39,10 @@ def list_(as_json: options.Json = False) -> None:
                     "experiments": [
                         each.name for each in experiments if model.takes(each.task_type)
                     ],
-                    "parameters": [asdict(parameter) for parameter in model.parameters],
+                    "parameters": [
+                        asdict(each) | {"task": each.task and each.task.__name__}
+                        for each in model.parameters
+                    ],
                 }
                 for model in models
             ],

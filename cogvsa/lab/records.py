@@ -1,7 +1,6 @@
 """run.json, and the copies beside it: what it takes to load a folder and to run it again."""
 
 import os
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -65,7 +64,8 @@ def record_files(result: Result, folder: Path) -> dict[str, bytes]:
         "measures": {each.name: [each.label, each.x_label] for each in experiment.measures},
         # As text, since a range may be open and JSON has no infinity.
         "parameters": [
-            asdict(each) | {"low": str(each.low), "high": str(each.high)}
+            {name: getattr(each, name) for name in ("name", "value", "meaning", "free", "integer")}
+            | {"low": str(each.low), "high": str(each.high)}
             for each in result.parameters.values()
         ],
         "fitted": "".join("01"[bool(each)] for each in result.summary["fitted"]),

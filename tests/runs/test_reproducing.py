@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -119,6 +120,14 @@ def test_a_criterion_is_missed_when_its_figure_is_not_defined(study):
     assert not Criterion.rmse("absent", 1).judge(result).met
     result.summary.loc[0, "model"] = float("nan")
     assert not Criterion.within("rating", 1).judge(result).met
+
+
+def test_the_parameters_of_one_task_can_be_recorded(study):
+    experiment = lab.find_experiment(study.experiment)
+    theory = lab.find_model(study.model, experiment)
+    parameters = [replace(each, task=experiment.task_type) for each in theory.parameters]
+    lab.run(experiment, replace(theory, parameters=parameters), out="out", **SMALL)
+    assert lab.load("out").parameters["gain"].value == 0.9
 
 
 def test_every_built_in_experiment_has_criteria_on_measures_that_it_has():
