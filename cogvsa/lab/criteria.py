@@ -56,7 +56,7 @@ class Criterion:
     def judge(self, result: Result) -> Verdict:
         """How `result` does."""
         bounds = [
-            f"{word} {bound:g}"
+            f"{word} {round(bound, 3) or bound:g}"
             for word, bound in (("at least", self.least), ("at most", self.most))
             if math.isfinite(bound)
         ]
