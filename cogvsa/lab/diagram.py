@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -18,7 +19,7 @@ from cogvsa.errors import InvalidValueError, UnknownNameError
 from cogvsa.lab.layers import Edge, Layout, lay_out
 from cogvsa.lab.specimens import ModelLike, find_specimen
 from cogvsa.lab.style import FAINT, FITTED, INK, MUTED, PREDICTED, style
-from cogvsa.language import Input, Model, Rule
+from cogvsa.language import Associations, Input, Model, Rule
 from cogvsa.language.flow import links, roles
 from cogvsa.language.parts import Store
 
@@ -33,7 +34,7 @@ BOX, ROW, GAP, CELL, MARGIN = 0.42, 0.62, 0.5, 0.24, 0.15
 #: Points for a name, and the characters at which one is cut.
 NAME, LONGEST = 9, 28
 WORLD, STORE, OTHER, RULE = "#e3f3e8", "#dfebfb", "#f4f5f8", "#fdebd9"
-LINES = {"value": (MUTED, "solid"), "test": (PREDICTED, (0, (3, 2)))}
+LINES: dict[str, tuple[str, Any]] = {"value": (MUTED, "solid"), "test": (PREDICTED, (0, (3, 2)))}
 #: The marker, size, edge and face for each role of a part in a rule. They can lie on one another.
 MARKS = {
     "writes": ("s", 12, "none", "#c4dbf7"),
@@ -133,7 +134,13 @@ def _graph(
     boxes: dict[Hashable, _Box] = {}
     for name, further in names.items():
         part = model.parts[name]
-        fill = WORLD if isinstance(part, Input) else STORE if isinstance(part, Store) else OTHER
+        fill = (
+            WORLD
+            if isinstance(part, Input)
+            else STORE
+            if isinstance(part, Store | Associations)
+            else OTHER
+        )
         boxes[name] = _Box(name, part.kind + f", and {len(further)} more" * bool(further), fill)
     box_of = {each: name for name, further in names.items() for each in (name, *further)}
     found: list[tuple[Hashable, Hashable, str]] = [

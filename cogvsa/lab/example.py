@@ -100,7 +100,7 @@ def _likely_content(
     guesses: dict[str, NDArray[np.floating]] = {}
     tried = set()
     # A vocabulary of bindings has its own name for each, which must not be drawn twice.
-    named = {frozenset(name.split(" * ")) for name in held.stack().dropna()}
+    named = {frozenset(str(name).split(" * ")) for name in held.stack().dropna()}
     for _, moment in held.drop_duplicates().iterrows():
         names = list(moment.dropna().unique())
         guesses |= {name: symbols[name].v for name in names}

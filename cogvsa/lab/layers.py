@@ -34,8 +34,9 @@ def lay_out(nodes: Sequence[Hashable], edges: Sequence[Edge]) -> Layout:
     column = _columns([node for node in nodes if node in joined], list(forwards.values()))
     routes = {}
     for edge, (left, right) in forwards.items():
-        # A node's long edges share their passing places, so they leave it as one line.
-        passing = {(_Passing(left, k)): k for k in range(column[left] + 1, column[right])}
+        # A node's long edges of one direction share their passing places, and so one line.
+        turned = left != edge[0]
+        passing = {_Passing(left, turned, k): k for k in range(column[left] + 1, column[right])}
         column.update(passing.items())
         routes[edge] = [left, *passing, right]
     before, after = defaultdict(list), defaultdict(list)
@@ -56,7 +57,8 @@ def lay_out(nodes: Sequence[Hashable], edges: Sequence[Edge]) -> Layout:
 
 @dataclass(frozen=True)
 class _Passing:
-    source: Hashable
+    left: Hashable
+    turned: bool
     column: int
 
 

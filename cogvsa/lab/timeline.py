@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import TypeVar, cast
+from typing import TypeVar
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -211,7 +211,7 @@ def _within(axes: Axes, named: Mapping[str, T], draw: Callable[[T], None]) -> Fi
     with style():
         _title(axes, name)
         draw(drawn)
-    return cast(Figure, axes.figure.figure)
+    return axes.figure.figure
 
 
 def _title(axes: Axes, name: str) -> None:

@@ -1,11 +1,14 @@
 from dataclasses import replace
 from html.parser import HTMLParser
+from pathlib import Path
 
 import pytest
 
 import cogvsa
 from cogvsa import Parameter, Theory, lab
+from cogvsa.backends.resources.report import Resources, Usage
 from cogvsa.lab.example import Example
+from cogvsa.lab.reproduction import Entry
 from cogvsa.tasks.episodes import Reminding, parse_episode
 from cogvsa.tasks.matrices import digit_problem
 from cogvsa.vectors import Match
@@ -37,6 +40,8 @@ def test_users_text_stays_text(model, recording, result, odd):
         (Example.of(recording, odd), 1),
         (Theory(odd, odd, [Parameter(odd, 1, 0, 2, odd)], {}), 0),
         (replace(result, model=odd, saturated=[odd]), 1),
+        (lab.Reproduction(Path(), [Entry(result.experiment, r, odd) for r in (result, None)]), 0),
+        (Resources({odd: Usage(1, 2, 3, 4)}, 1.0), 0),
         (replace(digit_problem("XOR"), name=odd), 1),
         (lab.Retrieval([Match(odd, 0.5)], Reminding(odd, 0.1)), 0),
     ]:
