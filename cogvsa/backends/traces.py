@@ -14,7 +14,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import optimize, sparse
 
+from cogvsa.backends.loihi.boards import BOARDS
 from cogvsa.backends.loihi.chip import CORE, CORES_PER_CHIP
+from cogvsa.backends.loihi.traces import LoihiTraces
 from cogvsa.backends.resources.meter import Meter
 from cogvsa.backends.resources.report import Resources
 from cogvsa.backends.spiking import DT
@@ -27,7 +29,7 @@ from cogvsa.seeds import derive_seed
 from cogvsa.vectors.checks import check_count
 from cogvsa.vectors.traces import Matrix, TraceMemory, unit_rows
 
-SPIKING = ("spiking", "nengo")
+SPIKING = ("spiking", "nengo", *BOARDS)
 #: Seconds for which a probe is shown. The first TICK lets the vetoes start, and is not read.
 SHOWN = 0.045
 #: Hertz that a trace neuron reaches where the next one starts; six spikes while a probe is read.
@@ -75,7 +77,7 @@ class SpikingTraces:
     neurons
         For each trace and cue.
     backend
-        ``"spiking"`` (cogvsa's engine) or ``"nengo"``.
+        ``"spiking"`` (cogvsa's engine), ``"nengo"``, ``"loihi"`` or ``"loihi-chip"``.
     silenced
         The share of the trace neurons that never fire.
     metered
@@ -93,7 +95,7 @@ class SpikingTraces:
         silenced: float = 0.0,
         metered: bool = False,
     ) -> None:
-        self._circuits: dict[int, _Circuit] = {}
+        self._circuits: dict[int, _Circuit | LoihiTraces] = {}
         if backend not in SPIKING:
             raise UnknownNameError.among("spiking backend", backend, SPIKING)
         if not memory.threshold:
@@ -111,31 +113,48 @@ class SpikingTraces:
     @property
     def neurons(self) -> int:
         """The neurons of the largest network so far; before any, of that for single probes."""
-        built = [circuit.network.n_neurons for circuit in self._circuits.values()]
+        built = [circuit.neurons for circuit in self._circuits.values()]
         return int(max(built, default=self.per_trace * len(self.memory)))
 
     def echo(self, probes: ArrayLike) -> Array:
         """As `TraceMemory.echo`, decoded from the spikes. Each probe starts from rest."""
         cues = self.memory.checked(probes)
         if (count := cues.shape[1]) not in self._circuits:
-            self._circuits[count] = _Circuit(self, count)
+            self._circuits[count] = self._circuit(count)
         circuit = self._circuits[count]
-        step = max(1, _BATCH_NEURONS // circuit.network.n_neurons)
+        step = max(1, _BATCH_NEURONS // circuit.neurons)
         batches = (cues[first : first + step] for first in range(0, len(cues), step))
         return np.concatenate([circuit.run(batch)[:, 1:].mean(axis=1) for batch in batches])
 
     def watch(self, probe: ArrayLike, traces: Sequence[int]) -> tuple[Array, list[Array]]:
         """One probe's echo in each 5 ms, and the spike times of each neuron of these traces."""
         cues = self.memory.checked(probe)
-        circuit = _Circuit(self, cues.shape[1], traces)
+        circuit = self._circuit(cues.shape[1], traces)
         try:
             return circuit.run(cues)[0], circuit.spike_times()
         finally:
-            circuit.simulator.close()
+            circuit.close()
+
+    def _circuit(self, cues: int, watched: Sequence[int] = ()) -> "_Circuit | LoihiTraces":
+        if cues > _MOST_CUES:
+            raise InvalidValueError(
+                f"In spikes a joint probe has at most {_MOST_CUES} cues, not {cues}. "
+                "Use fewer, or the backend 'ideal'."
+            )
+        if self.backend not in BOARDS:
+            return _Circuit(self, cues, watched)
+        alive = np.column_stack([self._alive(number) for number in range(self.per_trace * cues)])
+        return LoihiTraces(self.memory, cues, alive, self.backend, self.seed, SHOWN, watched)
+
+    def _alive(self, number: int) -> Array:
+        """For each trace, whether its neuron of this number is spared."""
+        rng = np.random.default_rng(derive_seed(self.seed, "lesion", number))
+        return rng.random(len(self.memory)) >= self.silenced
 
     def resources(self) -> Resources:
         """What the probes so far have needed, in a metered memory."""
-        meters = {cues: each.meter for cues, each in self._circuits.items() if each.meter}
+        built = self._circuits.items()
+        meters = {n: each.meter for n, each in built if isinstance(each, _Circuit) and each.meter}
         parts = {
             name + f" for {cues}-cue probes" * (len(meters) > 1): usage
             for cues, meter in meters.items()
@@ -145,7 +164,7 @@ class SpikingTraces:
         seconds = round(sum(meter.seconds for meter in meters.values()), 3)
         least = -(-sum(usage.neurons for usage in parts.values()) // CORE["compartments"])
         note = (
-            "A semantic memory has no layout for Loihi. Its neurons alone would fill "
+            "A semantic memory is laid out only when it runs on Loihi. Its neurons would fill "
             f"{least:,} cores, at {CORES_PER_CHIP} to a chip."
         )
         return Resources(parts, seconds, note=note)
@@ -153,7 +172,7 @@ class SpikingTraces:
     def close(self) -> None:
         """Free the networks. Another probe would build the same ones again."""
         for circuit in self._circuits.values():
-            circuit.simulator.close()
+            circuit.close()
         self._circuits.clear()
 
     __del__ = close
@@ -163,11 +182,6 @@ class _Circuit:
     """The network for probes of so many cues, on its simulator."""
 
     def __init__(self, owner: SpikingTraces, cues: int, watched: Sequence[int] = ()) -> None:
-        if cues > _MOST_CUES:
-            raise InvalidValueError(
-                f"In spikes a joint probe has at most {_MOST_CUES} cues, not {cues}. "
-                "Use fewer, or the backend 'ideal'."
-            )
         memory = self._memory = owner.memory
         weights = sum(
             _PER_SPARSE_WEIGHT * each.nnz
@@ -193,8 +207,7 @@ class _Circuit:
             # so when the cues are equally like the trace, as the words of one sentence are.
             tuning = tune(owner.per_trace * cues, memory.power * cues, self._threshold)
             for number, (gain, bias, decoder) in enumerate(zip(*tuning, strict=True)):
-                rng = np.random.default_rng(derive_seed(owner.seed, "lesion", number))
-                alive = rng.random(len(memory)) >= owner.silenced
+                alive = owner._alive(number)
                 layer = self._layer(drive, gain, np.where(alive, bias, -2 * gain), "trace", number)
                 nengo.Connection(layer, activation, transform=decoder, synapse=None)
                 self._rasters += [nengo.Probe(layer[list(watched)])] if len(watched) else []
@@ -216,6 +229,13 @@ class _Circuit:
                 self.network, DT, progress_bar=False, threads=owner.threads, inputs=self._cues
             )
         )
+
+    @property
+    def neurons(self) -> int:
+        return int(self.network.n_neurons)
+
+    def close(self) -> None:
+        self.simulator.close()
 
     def _source(self, cue: int) -> Callable[[float], Array]:
         shown = self._shown

@@ -44,7 +44,7 @@ def learn_in_spikes(
     Parameters
     ----------
     backend
-        ``"spiking"`` or ``"nengo"``.
+        Any but ``"ideal"``.
     options
         Those of `Subject`.
     """

@@ -1,6 +1,6 @@
 """The host's side: numbers to spikes and back, and the nodes that the chip cannot run."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 import nengo
@@ -22,13 +22,14 @@ class Sender:
     def __init__(self, signal: Signal) -> None:
         self._quantum, self._owed = signal.quantum, np.zeros(len(signal.quantum))
 
-    def spikes(self, value: Array) -> Array:
-        """The lines that spike in this step, each as often as it does."""
-        self._owed += value / self._quantum
-        counts = np.round(self._owed)
-        self._owed -= counts
-        lines = 2 * np.arange(len(counts)) + (counts < 0)
-        return np.repeat(lines, np.abs(counts).astype(int))
+    def train(self, value: Array) -> Iterator[Array]:
+        """For step after step, the lines that spike, each as often as it does."""
+        while True:
+            self._owed += value / self._quantum
+            counts = np.round(self._owed)
+            self._owed -= counts
+            lines = 2 * np.arange(len(counts)) + (counts < 0)
+            yield np.repeat(lines, np.abs(counts).astype(int))
 
 
 class Decoder:
@@ -98,7 +99,7 @@ class Hosted:
     def start(self, seed: int) -> None:
         self._simulator.reset(seed=seed)
 
-    def step(self, given: Mapping[Node, Sequence[float] | Array]) -> dict[Node, Array]:
+    def step(self, given: Mapping[Node, Array]) -> dict[Node, Array]:
         for node, value in given.items():
             self._given[node][:] = value
         self._simulator.step()

@@ -1,13 +1,13 @@
 """Where a model goes on the chip, and what passes through the host."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from cogvsa.backends.loihi.chip import CORE, CORES_PER_CHIP, ChipLimitError
-from cogvsa.backends.loihi.placement import Core, place
+from cogvsa.backends.loihi.chip import CORES_PER_CHIP
+from cogvsa.backends.loihi.placement import Core, check_room, place
 from cogvsa.backends.loihi.wiring import Circuit, needed_by
 from cogvsa.backends.outputs import read_parts
 from cogvsa.compiler import lower
@@ -15,7 +15,7 @@ from cogvsa.compiler.graph import Foreign, Graph
 from cogvsa.compiler.lesions import Lesions
 from cogvsa.language import Model
 
-#: The most chips that a model is laid out on. Emulating so many takes several gigabytes.
+#: The most chips that a model is laid out on.
 MOST_CHIPS = 32
 
 
@@ -43,7 +43,6 @@ class HostSignal(NamedTuple):
 class Layout:
     """A model on the cores of Loihi chips. It prints as a report."""
 
-    circuit: Circuit = field(repr=False)
     placed: list[Core]
     #: Every signal that passes through the host.
     host: list[HostSignal]
@@ -71,7 +70,7 @@ class Layout:
     @property
     def cores_by_part(self) -> dict[str, float]:
         """Each part's cores. One that is shared is divided by the parts' compartments."""
-        shares: dict[str, float] = Counter()  # type: ignore[assignment]
+        shares: dict[str, float] = defaultdict(float)
         for core in self.placed:
             for piece in core.pieces:
                 shares[piece.bank.part] += piece.size / core.used["compartments"]
@@ -109,28 +108,21 @@ def layout(
         If it cannot be made to fit, with the part and the limit that it breaks.
     """
     graph = model if isinstance(model, Graph) else lower(model).graph
-    read = read_parts(graph, watch) if watch is None or watch else []
-    neurons = sum(population.neurons for population in graph.populations)
-    _check_cores(math.ceil(neurons / CORE["compartments"]), "at least ")
-    circuit = Circuit(graph, seed, lesions)
-    placed = place(circuit.banks)
-    _check_cores(len(placed))
+    return lay_out(graph, seed, read_parts(graph, watch), lesions, MOST_CHIPS)[1]
 
+
+def lay_out(
+    graph: Graph, seed: int, read: Iterable[str], lesions: Lesions | None, chips: int
+) -> tuple[Circuit, Layout]:
+    check_room(sum(population.neurons for population in graph.populations), chips)
+    circuit = Circuit(graph, seed, lesions)
     host = [HostSignal(name, "input", port.size, 0) for name, port in graph.inputs.items()]
     for node in circuit.hosted:
         kind = "network" if isinstance(node, Foreign) else "learning"
         taken = sum(each.size for each in needed_by(node))
         host.append(HostSignal(node.part, kind, node.size, taken))
     host += [HostSignal(name, "readout", 0, graph.outputs[name].size) for name in read]
-    return Layout(circuit, placed, host)
-
-
-def _check_cores(cores: int, roughly: str = "") -> None:
-    if cores > MOST_CHIPS * CORES_PER_CHIP:
-        raise ChipLimitError(
-            f"The model needs {roughly}{cores:,} Loihi cores, and the limit is {MOST_CHIPS} chips "
-            f"of {CORES_PER_CHIP}. Use fewer dimensions or symbols, or the backend 'spiking'."
-        )
+    return circuit, Layout(place(circuit.banks, chips), host)
 
 
 def _count(number: int, noun: str) -> str:

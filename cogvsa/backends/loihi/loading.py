@@ -12,7 +12,6 @@ from nengo_loihi.probe import LoihiProbe
 from scipy import sparse
 
 from cogvsa.backends.loihi.chip import CORE, DT, GRAIN, MOST_CURRENT, NOISE_EXPONENT, Bank, Link
-from cogvsa.backends.loihi.layouts import Layout
 from cogvsa.backends.loihi.placement import Core, Piece
 from cogvsa.language.space import Array
 
@@ -23,12 +22,12 @@ _ADDRESS = SynapseConfig.INDEX_BITS_MAP.index(int(math.log2(CORE["compartments"]
 class Loaded:
     """The `model`, in the chip's whole numbers, and the spike `inputs` of the banks on the host."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, cores: list[Core]) -> None:
         self.model = nengo_loihi.builder.Model(dt=DT, label="cogvsa")
         #: For each bank, its pieces, each with its block and its first compartment there.
         self._homes: dict[Bank, list[tuple[Piece, LoihiBlock, int]]] = defaultdict(list)
         self.inputs: dict[Bank, SpikeInput] = {}
-        for core in layout.placed:
+        for core in cores:
             self._add_block(core)
         for bank, homes in self._homes.items():
             for piece, block, first in homes:

@@ -1,88 +1,58 @@
 """The backends ``loihi`` and ``loihi-chip``: a layout run through nengo-loihi."""
 
-import logging
-import warnings
 from collections.abc import Mapping, Sequence
-from importlib.util import find_spec
-from typing import Any
 
 import numpy as np
-from nengo.exceptions import SimulationError
 
-from cogvsa.backends.loihi.chip import DT, Bank, ChipLimitError
+from cogvsa.backends.loihi.boards import Emulation, Hardware
+from cogvsa.backends.loihi.chip import DT, Bank
 from cogvsa.backends.loihi.host import Decoder, Hosted, Reader, Sender
-from cogvsa.backends.loihi.layouts import HostWarning, Layout, layout
+from cogvsa.backends.loihi.layouts import lay_out
+from cogvsa.backends.loihi.signals import Signal
 from cogvsa.backends.machine import GAUGE_EVERY, READOUT, Readings, Request
 from cogvsa.backends.steps import TICK
 from cogvsa.compiler.graph import Node
-from cogvsa.errors import CogvsaError
 from cogvsa.language.space import Array
 
 _STEPS = round(TICK / DT)
-_INSTALL = 'In a clone of cogvsa, run: pip install ".[loihi]"'
 
 
 class Emulated:
     """One trial at a time. Making it only checks that the model fits; the first trial loads it."""
 
     batch = 1
+    _kind = Emulation
 
     def __init__(self, request: Request) -> None:
-        self._require()
-        self._request = request
-        self.layout: Layout = layout(
-            request.graph, request.seed, watch=request.watch, lesions=request.lesions
+        self._request, self._board = request, self._kind()
+        self._circuit, self.layout = lay_out(
+            request.graph, request.seed, request.watch, request.lesions, self._board.chips
         )
-        logging.getLogger("cogvsa.loihi").info("%s", self.layout)
-        computed = [f"{each.kind} of {each.part!r}" for each in self.layout.host if each.computed]
-        if computed:
-            message = f"On Loihi the host computes the {' and the '.join(dict.fromkeys(computed))}."
-            warnings.warn(message, HostWarning, stacklevel=4)
-        self._loaded: Any = None
-        self._chip: Any = None
+        self._board.take(self.layout)
+        self._is_loaded = False
         self._hosted: Hosted | None = None
-        self._routes: Any = None
-
-    def _require(self) -> None:
-        if not find_spec("nengo_loihi"):
-            raise CogvsaError(f"The Loihi backend needs nengo-loihi. {_INSTALL}")
-        if np.lib.NumpyVersion(np.__version__) >= "2.0.0":
-            raise CogvsaError(f"nengo-loihi needs NumPy 1.26, not {np.__version__}. {_INSTALL}")
-        with warnings.catch_warnings():
-            # Its classes for blocks, axons and synapses, which are all that we use, suit Nengo 4.
-            warnings.filterwarnings("ignore", "This version of `nengo_loihi` has not been tested")
-            import nengo_loihi  # noqa: F401
-
-    def _connect(self, seed: int) -> Any:
-        """A chip at rest."""
-        from cogvsa.backends.loihi.emulator import Emulator, routes_of
-
-        self._routes = self._routes or routes_of(self._loaded.model)
-        return Emulator(self._loaded.model, self._routes, seed)
 
     def _load(self) -> None:
-        from cogvsa.backends.loihi.loading import Loaded
-
-        request, circuit = self._request, self.layout.circuit
-        self._loaded = loaded = Loaded(self.layout)
+        request, circuit, probe = self._request, self._circuit, self._board.loaded.probe
         sums = [circuit.values[name] for name in request.watch]
         sums += [each for arriving in circuit.needs.values() for each in arriving.values()]
         wanted = dict.fromkeys([circuit.one, *(signal for each in sums for signal in each.terms)])
         self._decoder = Decoder(each for each in wanted if each not in circuit.sent.values())
         banks = [each.bank for each in self._decoder.signals]
-        self._probes = {"": loaded.probe([(b, np.arange(b.biases.size)) for b in banks], "spiked")}
+        self._spikes = probe([(bank, np.arange(bank.biases.size)) for bank in banks], "spiked")
         if request.gauged:
             banks = [circuit.ensembles[units].neurons for units in request.gauged]
-            self._gauges = loaded.probe([(bank, _opposites(bank)) for bank in banks], "current")
+            self._gauges = probe([(bank, _opposites(bank)) for bank in banks], "current")
         self._rasters = {
-            name: loaded.probe(chosen, "spiked")
+            name: probe(chosen, "spiked")
             for name in request.watch
             if request.spikes and (chosen := self._sample(name))
         }
         self._hosted = Hosted(circuit, request.seed) if circuit.hosted else None
+        self._is_loaded = True
 
     def _sample(self, part: str) -> list[tuple[Bank, Array]]:
-        ensembles = self.layout.circuit.ensembles
+        ensembles = self._circuit.ensembles
         banks = [each.neurons for units, each in ensembles.items() if units.part == part]
         units = [(bank, group) for bank in banks for group in range(bank.groups)]
         chosen = units[:: max(1, -(-len(units) // self._request.spikes))]
@@ -96,13 +66,10 @@ class Emulated:
         ]
 
     def start(self, seeds: Sequence[int]) -> None:
-        if self._loaded is None:
+        if not self._is_loaded:
             self._load()
-        self._disconnect()
-        circuit = self.layout.circuit
-        for source in self._loaded.inputs.values():
-            source.spikes.clear()
-        self._chip, self._step = self._connect(seeds[0]), 0
+        self._board.reset(seeds[0])
+        circuit = self._circuit
         self._senders = {node: Sender(signal) for node, signal in circuit.sent.items()}
         self._readouts = {
             name: Reader(circuit.values[name].size, {READOUT: circuit.values[name]})
@@ -128,7 +95,7 @@ class Emulated:
                 given = {node: read(values, 1)[0] for node, read in self._needs.items()}
                 self._computed = self._hosted.step(given)
         values = {each: np.hstack([part[each] for part in stretches]) for each in stretches[0]}
-        collect = self._chip.collect_probe_output
+        collect = self._board.collect
         return Readings(
             {
                 name: read(values, steps)[None, _STEPS - 1 :: _STEPS].astype(np.float32)
@@ -138,29 +105,16 @@ class Emulated:
             {name: collect(probe)[None] > 0 for name, probe in self._rasters.items()},
         )
 
-    def _run(self, steps: int, held: Mapping[Node, Array]) -> dict[Any, Array]:
+    def _run(self, steps: int, held: Mapping[Node, Array]) -> dict[Signal, Array]:
         """Run on with these values held, and give every signal that the host reads."""
-        sent, lines = self.layout.circuit.sent, self._loaded.inputs
-        spikes = [
-            (lines[sent[node].bank], step, self._senders[node].spikes(value))
-            for step in range(self._step + 1, self._step + steps + 1)
-            for node, value in held.items()
-            if sent[node].bank in lines
-        ]
-        self._chip.host2chip(spikes, [])
-        try:
-            self._chip.run_steps(steps)
-        except SimulationError as error:
-            raise ChipLimitError(
-                f"A sum outgrew the chip's 23 bits ({error}), so a part was driven far past its "
-                "range. The backend 'ideal' will name it; declare a greater load or length."
-            ) from None
-        self._step += steps
-        values = self._decoder(self._chip.collect_probe_output(self._probes[""]))
+        sent = self._circuit.sent
+        trains = {sent[node].bank: self._senders[node].train(value) for node, value in held.items()}
+        self._board.run(steps, trains)
+        values = self._decoder(self._board.collect(self._spikes))
         return values | {sent[node]: np.tile(value[:, None], steps) for node, value in held.items()}
 
     def _peaks(self, currents: Array) -> Array:
-        gauged, ensembles = self._request.gauged, self.layout.circuit.ensembles
+        gauged, ensembles = self._request.gauged, self._circuit.ensembles
         sampled = currents[_STEPS - 1 :: _STEPS * GAUGE_EVERY]
         halves = (sampled[:, ::2] - sampled[:, 1::2]) / 2
         columns = np.split(halves, np.cumsum([units.size for units in gauged]), axis=1)
@@ -174,38 +128,14 @@ class Emulated:
     def keep(self, trials: Sequence[int]) -> None:
         """The one trial goes on."""
 
-    def _disconnect(self) -> None:
-        if self._chip is not None:
-            self._chip.close()
-        self._chip = None
-
     def close(self) -> None:
-        self._disconnect()
+        self._board.close()
         if self._hosted:
             self._hosted.close()
 
 
 class Physical(Emulated):
-    """The same model on a board, through Intel's NxSDK. Each trial loads it afresh."""
-
-    def _require(self) -> None:
-        super()._require()
-        from nengo_loihi import hardware
-
-        if not hardware.HAS_NXSDK:
-            raise CogvsaError(
-                "The backend 'loihi-chip' needs a Loihi board and Intel's NxSDK, which is not "
-                "installed. For the emulator, use the backend 'loihi'."
-            )
-
-    def _connect(self, seed: int) -> Any:
-        from nengo_loihi import hardware
-
-        board = hardware.HardwareInterface(
-            self._loaded.model, use_snips=False, seed=seed, n_chips=self.layout.chips
-        )
-        board.connect()
-        return board
+    _kind = Hardware
 
 
 def _opposites(bank: Bank) -> Array:

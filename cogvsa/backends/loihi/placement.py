@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cogvsa.backends.loihi.chip import CORE, Bank, ChipLimitError
+from cogvsa.backends.loihi.chip import CORE, CORES_PER_CHIP, Bank, ChipLimitError
 from cogvsa.language.space import Array
 
 #: Synapse memory comes in words, for blocks of weights that each have a header; all in bits.
@@ -34,15 +34,28 @@ class Core:
     synapses: int = 0
 
 
-def place(banks: Sequence[Bank]) -> list[Core]:
-    """Fill cores in order.
+def check_room(neurons: int, chips: int) -> None:
+    """Refuse at once what no placement could fit."""
+    if neurons > chips * CORES_PER_CHIP * CORE["compartments"]:
+        raise _overfull(chips, f"its {neurons:,} neurons")
+
+
+def _overfull(chips: int, what: str) -> ChipLimitError:
+    return ChipLimitError(
+        f"The model does not fit on Loihi: the limit here is {chips} chips of {CORES_PER_CHIP} "
+        f"cores, and {what} need more. Use a smaller model, or the backend 'spiking'."
+    )
+
+
+def place(banks: Sequence[Bank], chips: int) -> list[Core]:
+    """Fill the cores of up to so many `chips` in order.
 
     A compartment takes an output axon for each core that it reaches, which depends on the
     placement itself. So it is repeated, allowing for the most that each has needed, until it fits.
     """
     allowed = {bank: np.zeros(bank.groups, int) for bank in banks}
     while True:
-        cores = _fill(banks, allowed)
+        cores = _fill(banks, allowed, chips)
         needed = _output_axons(banks, cores)
         for core in cores:
             core.used["output axons"] = sum(
@@ -53,7 +66,7 @@ def place(banks: Sequence[Bank]) -> list[Core]:
         allowed = {bank: np.maximum(allowed[bank], needed[bank]) for bank in banks}
 
 
-def _fill(banks: Sequence[Bank], output_axons: dict[Bank, Array]) -> list[Core]:
+def _fill(banks: Sequence[Bank], output_axons: dict[Bank, Array], chips: int) -> list[Core]:
     cores = [Core()]
     for bank in banks:
         start = 0
@@ -62,6 +75,9 @@ def _fill(banks: Sequence[Bank], output_axons: dict[Bank, Array]) -> list[Core]:
             if core is not None:
                 cores[-1], start = core, core.pieces[-1].stop
             if start < bank.groups:
+                if len(cores) >= chips * CORES_PER_CHIP:
+                    fullest = max(CORE, key=lambda k: sum(c.used[k] for c in cores) / CORE[k])
+                    raise _overfull(chips, f"its {fullest}, at {CORE[fullest]:,} to a core,")
                 cores.append(Core())
     return cores
 
