@@ -192,12 +192,27 @@ def test_a_memory_holds_and_fades_slowly_despite_coarse_rates():
 
 
 @emulator
+def test_a_filter_slower_than_the_chips_decays_is_kept_or_refused():
+    m = Model(16)
+    x = m.input("x", range=(0, 1))
+    for seconds in 2.7, 10:
+        m.signal(str(seconds), x.filtered(seconds))
+    recording = cogvsa.simulate(m, [Step(4, x=1)], "loihi")
+    for seconds in 2.7, 10:
+        reached = recording[str(seconds)][-20:].mean()
+        assert reached == pytest.approx(1 - np.exp(-3.94 / seconds), abs=0.015)
+    m.signal("slowest", x.filtered(100))
+    with pytest.raises(ChipLimitError, match=r"'slowest'.*100 s.*30 s at most"):
+        Subject(m, "loihi")
+
+
+@emulator
 def test_a_sum_that_wraps_round_is_an_error_and_not_a_result():
     m = Model(16)
     total = m.memory("total", ["a"], load=1)
-    m.always(total.integrate(m.input("word", ["a"]), over=0.005))
+    m.always(total.integrate(m.input("word", ["a"]), over=0.02))
     with pytest.raises(ChipLimitError, match="23 bits"):
-        cogvsa.simulate(m, [Step(1, word="a")], "loihi")
+        cogvsa.simulate(m, [Step(3, word="1.25 * a")], "loihi")
 
 
 @emulator

@@ -102,7 +102,7 @@ class Bank:
         if not self.pooled:
             return np.arange(self.biases.size)
         within = (self.signs[:, None] == self.polarities).argmax(axis=1)
-        return np.add.outer(np.arange(self.groups) * len(self.polarities), within).ravel()
+        return np.ravel(np.add.outer(np.arange(self.groups) * len(self.polarities), within))
 
     def listen(self, source: "Bank", weights: Array | sparse.sparray, signed: bool = True) -> None:
         """Take `source`'s spikes with the chip's nearest weights, of shape (channels, groups)."""

@@ -87,8 +87,8 @@ class Hosted:
         wiring = Wiring(graph, seed)
         self._given = {node: np.zeros(node.size) for node in ports}
         with wiring.network:
-            for node, port in ports.items():
-                source = nengo.Node(lambda _, given=self._given[node]: given)
+            for needed, port in ports.items():
+                source = nengo.Node(lambda _, given=self._given[needed]: given)
                 nengo.Connection(source, wiring.entries[port], synapse=None)
             self._probes = {
                 node: nengo.Probe(wiring.entries[copy]) for node, copy in copies.items()

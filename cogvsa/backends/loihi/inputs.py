@@ -1,8 +1,10 @@
 """Summed inputs into currents that have one time constant, and weights of limited precision."""
 
+import math
+
 import numpy as np
 
-from cogvsa.backends.loihi.chip import GRAIN, WHOLE, Bank, grains
+from cogvsa.backends.loihi.chip import DT, GRAIN, WHOLE, Bank, ChipLimitError, grains
 from cogvsa.backends.loihi.interneurons import FILTER_QUANTUM, MOST_RUNGS, lowpass, relayed
 from cogvsa.backends.loihi.signals import Signal, Sum
 from cogvsa.language.space import Array
@@ -15,6 +17,8 @@ _COARSENESS = 1 / 30
 _PASSED, _SURVIVED = 1.5, 6.0
 #: An input of this many radii outweighs any other, so a filter need not pass on more.
 _DECISIVE = 16.0
+#: Seconds. In a slower filter, the rounding of its feedback would show.
+_SLOWEST = 30.0
 
 
 def deliver(given: Sum, bank: Bank, scale: float, banks: list[Bank]) -> None:
@@ -51,9 +55,16 @@ def gathered(given: Sum, bank: Bank, scale: float, bias: Array) -> Signal:
 
 
 def filtered(
-    part: str, given: Sum, decay: int, banks: list[Bank], most: Array | float = np.inf
+    part: str, given: Sum, decay: float, banks: list[Bank], most: Array | float = np.inf
 ) -> Sum:
     """`given` through a filter, scaled for its bounds or for `most`, whichever is less."""
+    if (seconds := WHOLE * DT / decay) > _SLOWEST * 1.001:
+        raise ChipLimitError(
+            f"The part {part!r} does not fit on Loihi: it has a filter or noise of {seconds:g} s, "
+            f"and the chip's weights can hold a time constant of {_SLOWEST:g} s at most. "
+            "Use a shorter one, or a memory with a decay."
+        )
+    decay = min(decay, WHOLE)
     # Four standard deviations of filtered white noise, as a share of its unfiltered bound.
     low, high = given.bounds(white_share=2 * (decay / WHOLE) ** 0.5)
     low, high = np.maximum(low, -most), np.minimum(high, most)
@@ -63,7 +74,12 @@ def filtered(
     radius[radius == 0] = radius.max()
     # A pointer's errors average out over its components, if their range is known.
     rungs = MOST_RUNGS // 2 if np.size(most) > 1 else MOST_RUNGS
-    signal = lowpass(part, radius / rungs, low, high, decay)
+    coarse = abs(round(decay) / decay - 1) > _TOLERANCE
+    whole = math.ceil(decay) if coarse else round(decay)
+    signal = lowpass(part, radius / rungs, low, high, whole)
+    if coarse:
+        # The chip has few slow decays, so feedback gives back what a faster one loses.
+        given = given * (decay / whole) + signal.whole * (1 - decay / whole)
     deliver(given * (1 / radius), signal.bank, FILTER_QUANTUM * rungs, banks)
     banks.append(signal.bank)
     return signal.whole

@@ -142,4 +142,4 @@ def _opposites(bank: Bank) -> Array:
     """A living neuron of each sign in each unit. Inhibition cancels in their difference."""
     assert bank.lost is not None
     firsts = [(~bank.lost & (bank.signs == sign)).argmax(axis=1) for sign in (1, -1)]
-    return (np.arange(bank.groups)[:, None] * bank.width + np.column_stack(firsts)).ravel()
+    return np.ravel(np.arange(bank.groups)[:, None] * bank.width + np.column_stack(firsts))

@@ -42,7 +42,7 @@ def check_room(neurons: int, chips: int) -> None:
 
 def _overfull(chips: int, what: str) -> ChipLimitError:
     return ChipLimitError(
-        f"The model does not fit on Loihi: the limit here is {chips} chips of {CORES_PER_CHIP} "
+        f"The model does not fit on Loihi: the limit is {chips} chips of {CORES_PER_CHIP} "
         f"cores, and {what} need more. Use a smaller model, or the backend 'spiking'."
     )
 

@@ -5,9 +5,9 @@ from collections import defaultdict
 import numpy as np
 from scipy import sparse
 
-from cogvsa.backends.loihi.chip import CORE, DT, GRAIN, Bank, ChipLimitError
+from cogvsa.backends.loihi.chip import CORE, DT, GRAIN, WHOLE, Bank, ChipLimitError
 from cogvsa.backends.loihi.inputs import filtered
-from cogvsa.backends.loihi.interneurons import constant, decay_for, white_noise
+from cogvsa.backends.loihi.interneurons import constant, white_noise
 from cogvsa.backends.loihi.populations import Ensembles
 from cogvsa.backends.loihi.signals import Signal, Sum
 from cogvsa.compiler.graph import (
@@ -53,7 +53,8 @@ class Circuit:
         self.one = constant(graph.nodes[0].part)
         self.banks = [self.one.bank]
         self.hosted = [node for node in graph.nodes if isinstance(node, Hosted)]
-        self.sent = {node: self._sent(node) for node in (*graph.inputs.values(), *self.hosted)}
+        senders: list[Node] = [*graph.inputs.values(), *self.hosted]
+        self.sent = {node: self._sent(node) for node in senders}
         lost = checked_lesions(graph, lesions)
         self.ensembles = {
             units: Ensembles(units, seed, lost.get(units.part, Lesion()))
@@ -98,7 +99,7 @@ class Circuit:
             for seconds, given in self._with_bias(node).items():
                 if seconds:
                     most = 1.3 * radii(sampler()) if sampler else np.inf
-                    given = filtered(node.part, given, decay_for(seconds / DT), self.banks, most)
+                    given = filtered(node.part, given, WHOLE * DT / seconds, self.banks, most)
                 total += given
         self._sums[node] = total
         return total
