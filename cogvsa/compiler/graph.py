@@ -254,9 +254,9 @@ class Graph:
         self.samples[node] = lambda: samples
         return node.output
 
-    def noise(self, part: Part, sd: float, timescale: float) -> Flow:
+    def noise(self, part: Part, sd: float, timescale: float, size: int | None = None) -> Flow:
         """Independent numbers with this `sd`, each correlated with itself over `timescale`."""
-        white = self.add(WhiteNoise(part.name, "noise", np.zeros(part.size), part.key))
+        white = self.add(WhiteNoise(part.name, "noise", np.zeros(size or part.size), part.key))
         return self.relay(white * (sd * math.sqrt(2 * timescale)), timescale, "filter").output
 
     def transform(self, matrix: Array, flow: Flow) -> Flow:

@@ -7,7 +7,7 @@ import numpy as np
 
 from cogvsa.compiler import thresholds
 from cogvsa.compiler.circuits import product
-from cogvsa.compiler.circuits.choice import Choice, winner
+from cogvsa.compiler.circuits.choice import WANDERING, Choice, marks, winner
 from cogvsa.compiler.circuits.logic import gate
 from cogvsa.compiler.circuits.mapping import Competition, compete
 from cogvsa.compiler.circuits.membership import detectors
@@ -230,10 +230,19 @@ class Lowering:
             threshold, match = thresholds.cleanup(self.ranges, part)
             most = self.ranges.length(part.source) * match / self.ranges.faintest(part.source)
             with self.graph.within(part.key, part.name):
-                evidence = self.evidence(part.source, part.templates) / match
+                symbols = part.candidates.vectors
+                evidence = self.evidence(part.source, symbols)
+                if part.noise:
+                    evidence += self.graph.noise(part, part.noise, WANDERING, evidence.size)
                 reset = None if part.reset is None else self.truths.of(part.reset)
-                levels = threshold / match, most / match
-                units = winner(self.graph, evidence, *levels, repeats=part.repeats, reset=reset)
+                bars = (
+                    [] if part.when is None else [self.truths.of(~part.when).repeat(len(symbols))]
+                )
+                if part.primed is not None:
+                    shown = self.truths.chosen(part.primed, symbols)
+                    bars.append(1 - marks(self.graph, "primed", shown, reset))
+                scaled = evidence / match, threshold / match, most / match
+                units = winner(self.graph, *scaled, repeats=part.repeats, bars=bars, reset=reset)
             self._winners[part.key] = Choice(units, part.outputs)
         return self._winners[part.key]
 

@@ -41,7 +41,6 @@ from cogvsa.language.space import Array, Space, Symbols
 from cogvsa.language.terms import Term, number
 from cogvsa.vectors import Algebra, Pointer, Vocabulary
 from cogvsa.vectors.checks import check_count
-from cogvsa.vectors.symbols import set_apart
 
 P = TypeVar("P", bound=Part)
 S = TypeVar("S", bound=Store)
@@ -229,8 +228,10 @@ class Model(Displayed):
         threshold: float | None = None,
         to: Mapping[str, Pointer | str] | None = None,
         repeats: bool = True,
+        primed: Expression | None = None,
         reset: Condition | None = None,
-        contrast: bool = False,
+        when: Condition | None = None,
+        noise: float = 0.0,
     ) -> Cleanup:
         """The symbol that a noisy pointer is most like, or nothing if none is like it.
 
@@ -245,31 +246,42 @@ class Model(Displayed):
             What to give for each winner, in place of the winner itself.
         repeats
             If false, a symbol that has won and been let go is suppressed for the rest of the trial.
+        primed
+            A part that shows symbols one at a time. Only those that it has shown can win.
         reset
-            A condition that lifts that suppression, as at the start of a new list.
-        contrast
-            Look for what sets each candidate apart. What several of them share then counts for
-            less, so that a family of similar symbols does not crowd out the rest.
+            A condition on which what was primed or suppressed is forgotten, as for a new list.
+        when
+            A condition without which nothing wins.
+        noise
+            The standard deviation by which each candidate's evidence wanders, on its own. Unlike
+            noise in the source, it is not shared by similar symbols.
         """
+        when = None if when is None else self._own(as_condition(when))
+        noise = number(f"The noise of {name!r}", noise, 0)
         if reset is not None:
-            if repeats:
-                raise InvalidValueError(f"{name!r} has nothing to reset. Give it repeats=False.")
+            if repeats and primed is None:
+                raise InvalidValueError(
+                    f"{name!r} has nothing to reset. Give it repeats=False, or a part as primed."
+                )
             reset = self._own(as_condition(reset))
         candidates = self.space.adopt(repr(name), among)
         if source is None:
             value: Expression = Channel(self.space, name, Extent())
         else:
             value = self._own(self._nothing.coerce(source))
-        if value.scalar:
-            raise MismatchError(f"The cleanup {name!r} needs a pointer, but `{value}` is a number.")
-        if value.vocabulary is not None:
-            check_shared(value.vocabulary, candidates, f"clean up `{value}` in {name!r}")
+        primed = None if primed is None else self._own(self._nothing.coerce(primed))
+        for each in [value] if primed is None else [value, primed]:
+            if each.scalar:
+                raise MismatchError(
+                    f"The cleanup {name!r} needs a pointer, but `{each}` is a number."
+                )
+            if each.vocabulary is not None:
+                check_shared(each.vocabulary, candidates, f"clean up `{each}` in {name!r}")
         if threshold is not None:
             threshold = number(f"The threshold of {name!r}", threshold, 0)
         outputs = candidates.vectors if to is None else entries(self.space, candidates, to)
         extent = Extent(candidates if to is None else results(self.space, to))
-        templates = set_apart(candidates.vectors) if contrast else candidates.vectors
-        choice = candidates, templates, outputs, threshold, repeats, reset
+        choice = candidates, outputs, threshold, repeats, primed, reset, when, noise
         return self._add(Cleanup(self.space, name, extent, value, *choice))
 
     def decision(

@@ -199,14 +199,18 @@ class Cleanup(Part):
     kind = "cleanup"
     source: Expression
     candidates: Vocabulary
-    #: What the source is compared with for each candidate, of shape (candidates, D).
-    templates: Array
     #: What each candidate gives when it wins, of shape (candidates, D).
     outputs: Array
     threshold: float | None
     repeats: bool
-    #: While this is true, what has been reported is forgotten.
+    #: If it is given, only the symbols that this has held can win.
+    primed: Expression | None
+    #: While this is true, what has been primed or reported is forgotten.
     reset: Condition | None
+    #: Nothing wins unless this is true.
+    when: Condition | None
+    #: The standard deviation of each candidate's own slow noise.
+    noise: float
 
     @property
     def discrete(self) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from cogvsa.errors import InvalidValueError
 from cogvsa.seeds import derive_seed
-from cogvsa.vectors.algebras import Algebra, Array
+from cogvsa.vectors.algebras import Algebra
 from cogvsa.vectors.checks import finite
 from cogvsa.vectors.pointer import Pointer
 
@@ -74,16 +74,5 @@ def orthogonalise(symbols: Pointer) -> Pointer:
             f"{len(symbols)} symbols cannot be orthogonal in {d} dimensions. "
             f"Use at least {algebra.round_dimensions(len(symbols))}."
         )
-    return Pointer((_polar(symbols.v) * algebra.length(d)).astype(symbols.v.dtype), algebra)
-
-
-def set_apart(rows: Array) -> Array:
-    """Rows of the same lengths that are as near to orthogonal as their number allows."""
-    turned = _polar(rows)
-    before, after = (np.linalg.norm(each, axis=1, keepdims=True) for each in (rows, turned))
-    return np.asarray(turned * before / after.clip(1e-12))
-
-
-def _polar(rows: Array) -> Array:
-    left, _, right = np.linalg.svd(rows.astype(np.result_type(rows, float)), False)
-    return np.asarray(left @ right)
+    left, _, right = np.linalg.svd(symbols.v.astype(np.result_type(symbols.v, float)), False)
+    return Pointer((left @ right * algebra.length(d)).astype(symbols.v.dtype), algebra)

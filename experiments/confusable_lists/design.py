@@ -42,9 +42,9 @@ PATTERNS = tuple(
 )
 
 
-def lists(*patterns: str, experiment: int = 1) -> list[Condition]:
-    """The conditions of one of the experiments with lists of these types."""
-    return [{"experiment": experiment, "list_type": pattern} for pattern in patterns]
+def lists(*patterns: str) -> list[Condition]:
+    """The conditions of the first experiment with lists of these types."""
+    return [{"experiment": 1, "list_type": pattern} for pattern in patterns]
 
 
 class ConfusableLists(Experiment[OrderedRecall]):
@@ -97,12 +97,8 @@ class ConfusableLists(Experiment[OrderedRecall]):
     )
     criteria = (Criterion.rmse("spc", 0.08), Criterion.r("transposition", 0.9))
     quick = Design(subjects=8, trials=20, conditions=lists("DDDDDD", "SDSDSD", "SSSSSS"))
-    full = Design(subjects=36, trials=12)
-    fitting = Design(
-        subjects=4,
-        trials=6,
-        conditions=lists("DDDDDD", "SDSDSD", "SSSSSS") + lists("DDDDDD", "SDSDSD", experiment=3),
-    )
+    full = Design(subjects=48, trials=10)
+    fitting = Design(subjects=4, trials=3)
     example = lists("SDSDSD")[0]
 
     def task(self, conditions: Sequence[Condition], seed: int) -> OrderedRecall:

@@ -8,16 +8,19 @@ theory = Theory(
     "working-memory",
     "Items bound to positions, held in a primacy store and a recency store",
     (
-        Parameter("attention", 0.4954, 0.1, 0.9, "share of attention left after each word"),
+        Parameter("attention", 0.4858, 0.1, 0.9, "share of attention left after each word"),
         Parameter(
-            "displacement", 0.6235, 0, 1, "share of the primacy store lost to full attention"
+            "displacement", 0.6042, 0, 1, "share of the primacy store lost to full attention"
         ),
-        Parameter("retention", 0.8265, 0.3, 0.95, "share of the recency store kept at each event"),
-        Parameter("recency", 0.6892, 0, 2, "weight of the recency store at recall"),
-        Parameter("threshold", 0.5636, 0.05, 1.2, "least evidence for a response"),
+        Parameter("retention", 0.828, 0.3, 0.95, "share of the recency store kept at each event"),
+        Parameter("recency", 0.7322, 0, 2, "weight of the recency store at recall"),
+        Parameter("threshold", 0.6305, 0.05, 1.2, "least evidence for a response"),
         Parameter("overlap", 0.2, 0, 0.6, "similarity of neighbouring positions", free=False),
         Parameter(
             "learning", 0.05, 0.002, 0.2, "strength of a lasting link", False, task=RecallSession
+        ),
+        Parameter(
+            "fluctuation", 0, 0, 0.2, "noise in each item's evidence", False, task=SerialRecall
         ),
         Parameter("dimensions", 64, 16, 512, "of every pointer", free=False, integer=True),
         *free.PARAMETERS,
@@ -31,7 +34,7 @@ theory = Theory(
             **{each.name: each.value for each in free.PARAMETERS},
         },
         "n-back": {each.name: each.value for each in nback.PARAMETERS},
-        "confusable-lists": {"threshold": 0.12, "overlap": 0.2},
+        "confusable-lists": {"threshold": 0.12, "fluctuation": 0.06},
         "backward-recall": {"retention": 0.85, "recency": 1.2},
         "hebb-repetition": {"threshold": 0.12, "learning": 0.03},
     },

@@ -54,7 +54,9 @@ def build(task: SerialRecall, p: Parameters, seed: int) -> Model:
         among=words,
         threshold=p["threshold"],
         repeats=False,
+        primed=word,
         reset=ready,
-        contrast=True,
+        when=slot.present(),
+        noise=p["fluctuation"],
     )
     return m

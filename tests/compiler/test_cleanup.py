@@ -1,7 +1,7 @@
 import pytest
 
 import cogvsa
-from cogvsa import Model, Step, Vocabulary
+from cogvsa import Model, Step
 
 WORDS = [f"w{i}" for i in range(20)]
 
@@ -54,19 +54,25 @@ def test_a_reset_without_suppression_is_refused():
         m.cleanup("clean", x, among=["a"], reset=x.present())
 
 
-@pytest.mark.parametrize(("contrast", "winner"), [(False, "b"), (True, "k")])
-def test_contrast_keeps_a_family_of_similar_symbols_from_crowding_out_another(
-    run, contrast, winner
-):
+def test_only_symbols_that_were_shown_since_the_reset_can_win(run):
     m = Model(64)
-    sounds = m.vocabulary([*"bdgptvk", "ee"], orthogonal=True)
-    rhyming = {name: (sounds[name] + 1.5 * sounds["ee"]).normalised() for name in "bdgptv"}
-    letters = Vocabulary.from_pointers(
-        {f"<{name}>": pointer for name, pointer in (rhyming | {"k": sounds["k"]}).items()}
-    )
-    m.cleanup("clean", m.input("x", length=2), among=letters, threshold=0.3, contrast=contrast)
-    mixture = letters["<k>"] + 0.6 * letters["<b>"] + 0.4 * (letters["<d>"] + letters["<g>"])
-    assert run(m, Step(0.3, x=mixture)).symbol("clean") == f"<{winner}>"
+    shown, new = m.input("shown", ["a", "b"]), m.input("new", ["list"])
+    x = m.input("x", shown.vocabulary, load=2)
+    m.cleanup("clean", x, among=x.vocabulary, threshold=0.3, primed=shown, reset=new.present())
+    ask = Step(0.3, x="a + 0.7 * b")
+    steps = ask, Step(0.2, shown="b"), ask, Step(0.2, shown="a"), ask, Step(0.2, new="list"), ask
+    recording = run(m, *steps)
+    assert [recording.symbol("clean", at) for at in (0.3, 0.8, 1.3, 1.8)] == [None, "b", "a", None]
+
+
+def test_noise_makes_a_choice_vary_and_nothing_wins_until_it_is_asked_for(run):
+    m = Model(64)
+    x = m.input("x", m.vocabulary(["a", "b"], orthogonal=True), load=2)
+    ask = m.input("ask", ["now"])
+    m.cleanup("clean", x, among=x.vocabulary, threshold=0.2, when=ask.present(), noise=0.2)
+    recording = run(m, *[Step(0.3, x="a + 0.9 * b"), Step(0.2, x="a + 0.9 * b", ask="now")] * 24)
+    assert {recording.symbol("clean", 0.3 + 0.5 * n) for n in range(24)} == {None}
+    assert {recording.symbol("clean", 0.5 + 0.5 * n) for n in range(24)} >= {"a", "b"}
 
 
 def test_a_cleanup_can_give_an_associate(run):

@@ -1,5 +1,8 @@
 """Circuits in which each symbol has a unit of its own: cleanup, buffers and their comparison."""
 
+from collections.abc import Sequence
+from functools import reduce
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +20,8 @@ _COMPETITION = 0.02
 _LEAD, _HOLD = 8.0, 0.3
 #: The synapse that marks a winner as reported. A brief lead on the way to a decision does not.
 _REPORTING = 0.06
+#: The time constant of a candidate's own noise: slow, so that it lasts through one choice.
+WANDERING = 0.5
 
 
 class Choice(NamedTuple):
@@ -46,11 +51,13 @@ def winner(
     most: float,
     *,
     repeats: bool,
+    bars: Sequence[Flow] = (),
     reset: Flow | None = None,
 ) -> Flow:
     """True for the greatest evidence, if it is above `threshold`. A match gives evidence of 1.
 
-    Without `repeats`, each past winner is barred until the truth value `reset` is true.
+    Each of `bars` has a truth value for each symbol, which keeps it from winning. Without
+    `repeats`, each past winner is barred too, until the truth value `reset` is true.
     """
     radius = max(most - threshold, 0.5)
     rivals = graph.population("rivals", evidence.size, RECTIFIER)
@@ -63,14 +70,22 @@ def winner(
     lead = _LEAD * (ahead - behind) + _HOLD * (winners.output - 1) - RAMP / 2
     graph.connect(lead, winners, GRADED)
     if not repeats:
-        reported = steps(graph, "reported", evidence.size)
-        graph.connect(2 * winners.output - 1, reported, _REPORTING)
-        graph.connect(2 * reported.output, reported, GRADED)
-        if reset is not None:
-            graph.connect(-4 * reset.repeat(evidence.size), reported, GRADED)
-        barred = step(graph, "barred", 2 * (reported.output - winners.output) - 1, GRADED)
+        bars = [*bars, marks(graph, "reported", winners.output, reset) - winners.output]
+    if bars:
+        # A false truth value is silent, so a symbol that is not barred gets no noise from it.
+        barred = step(graph, "barred", 2 * reduce(add, bars) - 1, GRADED)
         graph.connect(-3 * barred, rivals, _COMPETITION)
     return winners.output
+
+
+def marks(graph: Graph, role: str, truths: Flow, reset: Flow | None) -> Flow:
+    """Whether each of `truths` has been true for more than a moment, since `reset` last was."""
+    units = steps(graph, role, truths.size)
+    graph.connect(2 * truths - 1, units, _REPORTING)
+    graph.connect(2 * units.output, units, GRADED)
+    if reset is not None:
+        graph.connect(-4 * reset.repeat(truths.size), units, GRADED)
+    return units.output
 
 
 class Latches:
