@@ -83,9 +83,11 @@ class Column:
                 raise InvalidValueError(f"{self.name} is {cell!r}, which is not a word.")
             return cell
         if self.kind == "text" and self.levels is not None:
-            for level in self.levels:
-                if fold(str(level)) == fold(cell):
-                    return level
+            # Two levels may differ only in their case or hyphens, as A-B and AB do.
+            for spelt in (str, str.casefold, fold):
+                alike = [level for level in self.levels if spelt(str(level)) == spelt(cell)]
+                if len(alike) == 1:
+                    return alike[0]
         # "None" and "null" are also words, which a list may hold.
         missing = cell.casefold() in BLANKS and not (
             self.kind == "text" and cell.casefold() in ("none", "null", "nan")
@@ -148,6 +150,7 @@ def seconds(name: str, longest: float = 60, **options: Any) -> tuple[Column, Col
     `longest` is what catches milliseconds that are given as seconds. `options` are `Column`'s.
     """
     in_ms = f"{name.removesuffix('_s')}_ms"
+    options.setdefault("aliases", [name.removesuffix("_s")])
 
     def converted(milliseconds: Any) -> Any:
         return milliseconds / 1000

@@ -16,11 +16,11 @@ import numpy as np
 import pandas as pd
 
 from cogvsa.displayed import Displayed
-from cogvsa.errors import InvalidValueError
+from cogvsa.errors import InvalidValueError, MismatchError
 from cogvsa.lab.ceilings import Ceiling, split_half
 from cogvsa.lab.experiment import Condition, Experiment
 from cogvsa.lab.means import mean_columns, read_means
-from cogvsa.lab.naming import wanted_names
+from cogvsa.lab.naming import chosen_rows, renamings, wanted_names
 from cogvsa.lab.scoring import subject_scores
 from cogvsa.lab.tables import Table, fold, read_table
 from cogvsa.lab.trial_rows import SUBJECT, read_trials, trial_columns
@@ -69,10 +69,12 @@ def read_people(
     ----------
     path
         A text table or an .xlsx workbook. It holds means if it has a column ``mean`` and none
-        for the subject, and otherwise trials.
+        for the subject, and otherwise trials. ``"data.xlsx#Main"`` names a sheet.
     columns
         The file's names for the experiment's columns, as in ``{"position": "serpos"}``.
         ``"group+id"`` joins two columns, and ``"always:7"`` gives every row one value.
+        ``{"direction:forward": "fwd"}`` is the file's name for a value. ``{"only:Block": "1,2"}``
+        and ``{"except:ID": "7"}`` choose rows by a column of the file.
 
     Raises
     ------
@@ -80,7 +82,13 @@ def read_people(
         For a missing column or an impossible value, naming the row.
     """
     if path is not None:
-        return _read(experiment, Path(path), columns or {}, blanks_kept=False)
+        if not isinstance(path, str | os.PathLike):
+            raise MismatchError(
+                f"People's data must be the path of a file, not a {type(path).__name__}. "
+                "Save a table with .to_csv(path) first."
+            )
+        options = {name: str(theirs) for name, theirs in (columns or {}).items()}
+        return _read(experiment, Path(path), options, blanks_kept=False)
     if columns:
         raise InvalidValueError("--column names the columns of a file. Add --human FILE.")
     if experiment.human is None:
@@ -104,13 +112,13 @@ def read_human(
 
 
 def _read(
-    experiment: Experiment[Any], path: Path, renamed: Mapping[str, str], blanks_kept: bool
+    experiment: Experiment[Any], path: Path, options: Mapping[str, str], blanks_kept: bool
 ) -> People:
-    names = wanted_names([*mean_columns(experiment), *trial_columns(experiment)], renamed)
-    table = read_table(path, names, others=not experiment.trial_columns)
-    if _holds_means(experiment, table, renamed):
-        return People(read_means(experiment, table, renamed, blanks_kept))
-    rows, left_out = read_trials(experiment, table, renamed)
+    names = wanted_names([*mean_columns(experiment), *trial_columns(experiment)], options)
+    table = chosen_rows(read_table(path, names, others=not experiment.trial_columns), options)
+    if _holds_means(experiment, table, renamings(options)):
+        return People(read_means(experiment, table, options, blanks_kept))
+    rows, left_out = read_trials(experiment, table, options)
     measures = [each.name for each in experiment.measures if each.name not in left_out]
     try:
         scores = subject_scores(experiment, rows, measures).dropna(subset="score")
@@ -122,13 +130,14 @@ def _read(
             "Declare what the measures read in the experiment's trial_columns."
         ) from error
     point = [*experiment.columns, "measure", "x"]
-    figures = _means(scores, point)
+    figures = _in_declared_order(experiment, _means(scores, point))
     exist = np.array(_exist(experiment, figures), bool)
     figures, beyond = figures[exist].reset_index(drop=True), figures[~exist]
     if figures.empty:
         raise InvalidValueError(f"No trial in {path} counts towards {' or '.join(measures)}.")
     for measure, column in left_out.items():
-        warnings.warn(f"{path} has no column {column!r}, so {measure} is left out.", stacklevel=3)
+        message = f"{path} has no column {column!r}, so {measure} is left out."
+        warnings.warn(f"{message} If it has one, add --column {column}=YOURS.", stacklevel=3)
     for measure in sorted(set(measures) - set(figures["measure"])):
         warnings.warn(f"No trial in {path} counts towards {measure}.", stacklevel=3)
     for name, xs in beyond.groupby("measure")["x"]:
@@ -152,6 +161,17 @@ def _holds_means(experiment: Experiment[Any], table: Table, renamed: Mapping[str
 def _means(scores: pd.DataFrame, point: list[str]) -> pd.DataFrame:
     groups = scores.groupby(point, dropna=False)["score"]
     return groups.agg(human="mean", human_se="sem").reset_index()
+
+
+def _in_declared_order(experiment: Experiment[Any], figures: pd.DataFrame) -> pd.DataFrame:
+    """Named levels as their factor lists them: easy, medium, hard, and not by the alphabet."""
+    named = {each.name: each.levels for each in experiment.factors if each.column.kind == "text"}
+
+    def rank(column: pd.Series[Any]) -> pd.Series[Any]:
+        levels = named.get(str(column.name))
+        return column.map(list(levels).index) if levels else column
+
+    return figures.sort_values(experiment.columns, key=rank, kind="stable")
 
 
 def _exist(experiment: Experiment[Any], figures: pd.DataFrame) -> list[bool]:

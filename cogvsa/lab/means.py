@@ -34,18 +34,17 @@ def mean_columns(experiment: Experiment[Any]) -> list[Column]:
 
 
 def read_means(
-    experiment: Experiment[Any], table: Table, renamed: Mapping[str, str], blanks_kept: bool
+    experiment: Experiment[Any], table: Table, options: Mapping[str, str], blanks_kept: bool
 ) -> pd.DataFrame:
     """The condition columns, then ``measure, x, human, human_se``; NaN for a blank."""
     if len(table.lines) > MAX_MEANS:
         raise InvalidValueError(f"{table.path} has more than {MAX_MEANS:,} means. Give fewer.")
     columns = mean_columns(experiment)
-    given = match(table, columns, renamed)
+    given = match(table, columns, options)
     usual = {each.name: each.default for each in experiment.factors if each.default is not None}
     optional = ("x", "se", *usual, *(["measure"] if experiment.norms is not None else []))
-    for column in columns:
-        if column.name not in given and column.name not in optional:
-            raise lacking(table, column.name)
+    if absent := [each.name for each in columns if each.name not in (*given, *optional)]:
+        raise lacking(table, absent[0], others=absent)
     read = {
         each.name: values(table, each, given[each.name]) for each in columns if each.name in given
     }

@@ -5,6 +5,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from cogvsa.lab.tables import file_and_sheet
+
 #: Files of these kinds are taken for materials when the code names them.
 DATA = frozenset({".csv", ".tsv", ".xlsx", ".txt", ".json", ".npy", ".npz"})
 
@@ -19,7 +21,7 @@ def source_files(source: Path, people: Path | str | None = None) -> dict[str, by
     while pending:
         name = pending.pop()
         if name not in files and os.path.isfile(path := source.parent / name):
-            if people and os.path.samefile(path, people):
+            if people and os.path.samefile(path, file_and_sheet(Path(people))[0]):
                 continue
             files[name] = path.read_bytes()
             if path.suffix == ".py":

@@ -6,7 +6,7 @@ import unicodedata
 import zipfile
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, compress, count, islice, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError
 
-from cogvsa.errors import InvalidValueError
+from cogvsa.errors import InvalidValueError, UnknownNameError
 
 MAX_BYTES, MAX_ROWS = 500_000_000, 5_000_000
 #: A sheet is loaded whole, with the empty cells between its corners.
@@ -58,6 +58,11 @@ class Table:
             raise InvalidValueError(f"{self.path} has two columns named {name!r}. Keep one.")
         return self.columns[places[0]] if places else None
 
+    def keeping(self, rows: NDArray[np.bool_]) -> "Table":
+        """The table with some of its rows."""
+        columns = {place: _among(cells, rows) for place, cells in self.columns.items()}
+        return replace(self, columns=columns, lines=self.lines[rows])
+
     def place(self, row: int) -> str:
         """Where a row is, as the user's editor would show it."""
         return f"{'line' if self.separator else 'row'} {self.lines[row]}"
@@ -69,19 +74,28 @@ class Table:
 
 def fold(name: str) -> str:
     """A name without its letter case and word breaks, so that ListLength is list_length."""
-    return re.sub(r"[\s_\ufeff]+|(?<=[^\W\d])[.-](?=\w)", "", name.casefold())
+    # A unit of time may stand in brackets, so that RT (ms) is rt_ms.
+    name = re.sub(r"[(\[](m?s)[)\]]$", r"\1", name.casefold())
+    return re.sub(r"[\s_\ufeff]+|(?<=[^\W\d])[.-](?=\w)", "", name)
+
+
+def file_and_sheet(path: Path) -> tuple[Path, str | None]:
+    """A path's file, and its sheet if it names one, as ``data.xlsx#Main`` does."""
+    named = re.fullmatch(r"(.+?\.xls[xm])#(.+)", path.name, re.IGNORECASE)
+    return (path.with_name(named[1]), named[2]) if named and not path.exists() else (path, None)
 
 
 def read_table(path: Path, names: Collection[str], *, others: bool = False) -> Table:
     """The columns with these `names`, and the `others` if asked. The names find the header."""
     known = set(map(fold, names))
     try:
-        if path.stat().st_size > MAX_BYTES:
+        source, sheet = file_and_sheet(path)
+        if source.stat().st_size > MAX_BYTES:
             raise InvalidValueError(
                 f"{path} is larger than {MAX_BYTES // 10**6} MB. Leave out the unused columns."
             )
-        if path.suffix.lower() in (".xlsx", ".xlsm"):
-            return _collect(path, _workbook(path, known), "", known, others)
+        if source.suffix.lower() in (".xlsx", ".xlsm"):
+            return _collect(path, _workbook(source, sheet, known), "", known, others)
         with path.open(encoding="utf-8-sig", newline="") as file:
             top = list(islice(file, TOP))
             headers = {each: _header(_split(top, each), known) for each in SEPARATORS}
@@ -131,21 +145,29 @@ def _text(path: Path, lines: Iterable[str], separator: str, above: int) -> Itera
         raise InvalidValueError(f"{path}, line {line}: a quote is never closed. Close it.")
 
 
-def _workbook(path: Path, known: set[str]) -> Iterator[_Row]:
-    """The rows of the one sheet that holds such a table, from its header on."""
+def _workbook(path: Path, named: str | None, known: set[str]) -> Iterator[_Row]:
+    """The rows of the `named` sheet, or of the one that holds such a table, from its header on."""
     _check_extent(path)
     with CalamineWorkbook.from_path(path) as book:
-        sheets = [book.get_sheet_by_name(name, load_merged_cells=True) for name in book.sheet_names]
+        names = [
+            name
+            for name in book.sheet_names
+            if named is None or name.strip().casefold() == named.strip().casefold()
+        ]
+        if not names:
+            raise UnknownNameError.among(f"sheet of {path}", named, book.sheet_names)
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=True) for name in names]
     found = [
         (*_header(sheet.to_python(skip_empty_area=False, nrows=TOP), known), sheet)
         for sheet in sheets
     ]
-    most = max(matches for matches, _, _ in found)
-    (_, start, sheet), *rivals = (each for each in found if each[0] == most)
-    if rivals and most[0]:
+    (most, _), start, sheet = max(found, key=lambda each: each[0])
+    # A column more or less does not say which sheet is meant: a pilot's may well have more.
+    rivals = [each.name for (matches, _), _, each in found if 2 * matches > most]
+    if len(rivals) > 1:
         raise InvalidValueError(
-            f"The sheets {sheet.name!r} and {rivals[0][2].name!r} of {path} both hold such a "
-            "table. Put all the rows on one sheet, or save the one to read by itself."
+            f"The sheets {' and '.join(map(repr, rivals)):.300} of {path} each hold such a table. "
+            f"Name the one to read after the file, as in {f'{path}#{sheet.name}'!r}."
         )
     return islice(_unmerged(sheet), start, None)
 
@@ -214,9 +236,9 @@ def _collect(
         place: Cells(np.array(codes.pop(place), np.intp), list(map(_spelt, numbering)))
         for place, numbering in numberings.items()
     }
-    kept = _data_rows(read, places, header)
-    wanted = {place: _among(read[place], kept) for place in places}
-    return Table(path, header, wanted, np.array(lines, np.intp)[kept], separator)
+    wanted = {place: read[place] for place in places}
+    table = Table(path, header, wanted, np.array(lines, np.intp), separator)
+    return table.keeping(_data_rows(read, places, header))
 
 
 def _numbered(row: Sequence[str], header: Sequence[str]) -> bool:

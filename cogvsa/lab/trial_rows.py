@@ -14,7 +14,7 @@ import pandas as pd
 from cogvsa.errors import InvalidValueError
 from cogvsa.lab.columns import BLANKS, Column, Formula, as_number, could_be_thousands, needs
 from cogvsa.lab.experiment import Experiment, Mean
-from cogvsa.lab.naming import lacking, match, values
+from cogvsa.lab.naming import lacking, match, renamings, values
 from cogvsa.lab.tables import Cells, Table, fold
 
 SUBJECT = Column(
@@ -54,7 +54,7 @@ def _always(level: object) -> Formula:
 
 
 def read_trials(
-    experiment: Experiment[Any], table: Table, renamed: Mapping[str, str]
+    experiment: Experiment[Any], table: Table, options: Mapping[str, str]
 ) -> tuple[pd.DataFrame, dict[str, str]]:
     """The rows, and for each measure that cannot be scored the column that it lacks.
 
@@ -62,8 +62,8 @@ def read_trials(
     """
     columns = trial_columns(experiment)
     if not experiment.trial_columns:
-        columns += _undeclared(table, columns, renamed)
-    given = match(table, columns, renamed)
+        columns += _undeclared(table, columns, options)
+    given = match(table, columns, options)
     rows = _Rows(table, columns, given)
     rows.require("subject")
     if not len(table.lines):
@@ -148,26 +148,35 @@ class _Rows:
     def require(self, name: str) -> None:
         if not self.obtain(name):
             ways = [" and ".join(needs(each)) for each in self._columns[name].derive]
-            raise lacking(self._table, name, f" (nor {', or '.join(ways)})" if ways else "")
+            nor = f" (nor {', or '.join(ways)})" if ways else ""
+            needed = [each.name for each in self._columns.values() if each.measures is None]
+            absent = [each for each in needed if not self._derivable(each)]
+            raise lacking(self._table, name, nor, absent)
+
+    def _derivable(self, name: str, after: Sequence[str] = ()) -> bool:
+        """Whether `obtain` would find the columns that it needs. No cell is read."""
+        if name in (*self._given, "trial") or name in after or name not in self._columns:
+            return name in (*self._given, "trial")
+        formulas = self._columns[name].derive
+        return any(all(self._derivable(n, (*after, name)) for n in needs(f)) for f in formulas)
 
 
 def _undeclared(
-    table: Table, columns: Sequence[Column], renamed: Mapping[str, str]
+    table: Table, columns: Sequence[Column], options: Mapping[str, str]
 ) -> list[Column]:
     """The other columns, for scorers that have not said what they read: numbers, or else text."""
     known = {fold(column.name) for column in columns}
-    others = []
+    renamed = renamings(options)
     taken = set(map(fold, [*renamed, *renamed.values()]))
-    unnamed = {each: each for each in table.header if each and fold(each) not in taken}
-    for name, theirs in (unnamed | dict(renamed)).items():
-        if fold(name) not in known:
-            cells = table.find(theirs)
-            filled = (
-                [text for text in cells.texts if text.casefold() not in BLANKS] if cells else []
-            )
-            numeric = cells is not None and not any(math.isnan(as_number(each)) for each in filled)
-            others.append(Column(name, "number" if numeric else "text", blank=True))
-    return others
+    names = [*(each for each in table.header if each and fold(each) not in taken), *renamed]
+    others = [Column(name, "text", blank=True) for name in names if fold(name) not in known]
+    given = match(table, [*columns, *others], options)
+
+    def numeric(cells: Cells) -> bool:
+        filled = (text for text in cells.texts if text.casefold() not in BLANKS)
+        return not any(math.isnan(as_number(text)) for text in filled)
+
+    return [replace(each, kind="number") if numeric(given[each.name]) else each for each in others]
 
 
 def _check_commas(table: Table, name: str, cells: Cells) -> None:

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from cogvsa import lab
+from cogvsa.cli.data import parse_columns
 from cogvsa.errors import CogvsaError
 from cogvsa.lab import tables
 from cogvsa.lab.ceilings import split_half
@@ -201,3 +202,63 @@ def test_the_real_trial_files_give_the_studys_figures(kind, file, columns):
     both = known.merge(figures, how="left")
     assert list(both["human"]) == pytest.approx(list(both["mean"]), abs=5.1e-5)
     assert list(both["human_se"]) == pytest.approx(list(both["se"]), abs=5.1e-5)
+
+
+def test_a_sheet_can_be_named_and_is_never_guessed(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "mine.xlsx") as book:
+        TABLE.head(2).to_excel(book, sheet_name="Pilot")
+        TABLE.drop(columns="list_length").to_excel(book, sheet_name="Exp. 1")
+    experiment = lab.find_experiment("serial-recall")
+    pd.testing.assert_frame_equal(lab.read_human(experiment, f"{path}#exp. 1"), EXPECTED)
+    with pytest.raises(CogvsaError, match=r"'Pilot' and 'Exp. 1' .*mine.xlsx#Pilot"):
+        lab.read_human(experiment, path)
+    with pytest.raises(CogvsaError, match="Did you mean 'Pilot'"):
+        lab.read_human(experiment, f"{path}#Pilto")
+
+
+CODED = "subject,probe,person_fan,location_fan,correct,RT (ms),Block\n" + (
+    "1,old,1,1,1,900,main\n1,OLD,1,1,1,-999,main\n1,seen,1,1,2,700,main\n1,new,1,1,1,1200,main\n"
+    "1,?,9,9,9,5,practice\n7,old,1,1,1,100,main\n8,old,1,1,1,100,main\n"
+)
+CODES = ["probe:target=old", "probe:target=seen", "probe:foil=new", "correct:0=2.0"]
+CODES += ["rt_ms:NA=-999", "only:block=Main", "except:subject=7", "except:subject=8"]
+
+
+def test_values_can_be_named_and_rows_chosen(read):
+    times = read(CODED, parse_columns(CODES), "fan-effect").figures.query("measure == 'rt_s'")
+    # In the factor's order, which is not the alphabet's.
+    assert times[["probe", "human"]].to_numpy().tolist() == [["target", 0.9], ["foil", 1.2]]
+    means = "probe,person_fan,location_fan,measure,mean\ntarget,1,1,RT,1\nfoil,1,1,RT,2\n"
+    swapped = {"probe:target": "foil", "probe:foil": "target", "measure:rt_s": "RT"}
+    assert list(read(means, swapped, "fan-effect").figures["probe"]) == ["foil", "target"]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"probe:target": "old"}, "line 4: Unknown probe 'seen'.*--column probe:OURS=seen"),
+        ({"probe:foil": "nwe"}, "Did you mean 'new'"),
+        ({"probe:foil": "new,old"}, "'old' cannot stand for both"),
+        ({"only:block": "mian"}, "Did you mean 'main'"),
+        ({"only:blokc": "main"}, "Did you mean 'Block'"),
+        ({"except:subject": "1,7,8"}, "leave no row"),
+        ({"response:yes": "j"}, "no column 'response'"),
+    ],
+)
+def test_a_wrong_name_for_a_value_is_refused(read, change, message):
+    with pytest.raises(CogvsaError, match=message):
+        read(CODED, parse_columns(CODES) | change, "fan-effect")
+
+
+def test_all_the_missing_columns_are_named_at_once(read):
+    with pytest.raises(CogvsaError, match="no column 'subject', and no 'probe'"):
+        read(CODED.replace("subject,probe", "VP,kind"), None, "fan-effect")
+    with pytest.raises(CogvsaError, match="not a DataFrame"):
+        lab.read_people(lab.find_experiment("serial-recall"), TABLE)
+
+
+def test_levels_that_differ_only_in_hyphens_or_case_stay_apart():
+    column = lab.Column("list", "text", levels=["A-B", "AB", "ab", "C-D"])
+    assert [*map(column.parse, ["AB", "ab", "a-b", "cd"])] == ["AB", "ab", "A-B", "C-D"]
+    with pytest.raises(CogvsaError, match="Unknown list 'Ab'"):
+        column.parse("Ab")
