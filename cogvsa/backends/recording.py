@@ -91,7 +91,7 @@ class Recording(Displayed):
         return symbols.names[dots.argmax()] if dots.max() > _HOLDS * self.strengths[name] else None
 
     def responses(self, name: str) -> list[Response]:
-        """Each symbol that a part held in turn, and when. A decision's `start` is its time."""
+        """Each symbol that a part held in turn, and when, in seconds since the trial began."""
         symbols = self._symbols(name)
         dots = self[name] @ symbols.vectors.T / self.model.space.unit**2
         held = np.where(dots.max(axis=1) > _HOLDS * self.strengths[name], dots.argmax(axis=1), -1)

@@ -13,7 +13,7 @@ import typer
 
 from cogvsa.cli.analogy import analogy, retrieve
 from cogvsa.cli.calc import calc
-from cogvsa.cli.experiments import list_, run
+from cogvsa.cli.experiments import compare, list_, run
 from cogvsa.cli.export import export, resources
 from cogvsa.cli.fit import fit
 from cogvsa.cli.gui import gui
@@ -36,6 +36,7 @@ app.command("list")(list_)
 app.command()(run)
 app.command()(fit)
 app.command()(sweep)
+app.command()(compare)
 app.command()(reproduce)
 app.command()(rerun)
 app.add_typer(new, name="new")

@@ -1,4 +1,4 @@
-"""What ``run`` shows when it is given several models."""
+"""What the commands show of several models."""
 
 import sys
 from pathlib import Path
@@ -36,7 +36,11 @@ def show_comparison(comparison: ModelComparison, as_json: bool) -> None:
 def _print_table(comparison: ModelComparison) -> None:
     first, table = comparison.first, comparison.table
     print(f"{first.experiment.name}: {len(comparison.results)} models beside {first.people}")
-    print(f"Backend: {first.backend}; subjects: {first.subjects}\n")
+    backends, subjects = (
+        ", ".join(dict.fromkeys(str(getattr(each, name)) for each in comparison.results.values()))
+        for name in ("backend", "subjects")
+    )
+    print(f"Backend: {backends}; subjects: {subjects}\n")
     for label, result in comparison.results.items():
         if (means := predictions(result)) is not None:
             print(f"{label}\n{means.to_string(index=False, float_format=shown, na_rep='')}\n")

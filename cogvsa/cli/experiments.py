@@ -1,4 +1,4 @@
-"""The commands ``list`` and ``run``."""
+"""The commands ``list``, ``run`` and ``compare``."""
 
 import sys
 from collections.abc import Callable
@@ -115,6 +115,23 @@ def run(
             progress=progress,
         )
     (show_comparison if len(models) > 1 else show_result)(result, as_json)
+
+
+def compare(
+    folders: Annotated[
+        list[Path], typer.Argument(metavar="DIR", help="The folders of two or more runs or fits.")
+    ],
+    out: options.Out = None,
+    as_json: options.Json = False,
+) -> None:
+    """Set finished runs or fits side by side in one report."""
+    from dataclasses import replace
+
+    from cogvsa import lab
+    from cogvsa.cli.comparing import show_comparison
+
+    comparison = lab.compare_saved(folders)
+    show_comparison(replace(comparison, folder=comparison.save(out)), as_json)
 
 
 def show_result(result: "Result", as_json: bool) -> None:

@@ -5,7 +5,7 @@ from cogvsa.lab.analogy_figure import plot_alignment
 from cogvsa.lab.catalogue import experiments, find_experiment, find_model, models
 from cogvsa.lab.ceilings import Ceiling
 from cogvsa.lab.columns import Column, seconds
-from cogvsa.lab.comparing import ModelComparison, compare_models
+from cogvsa.lab.comparing import ModelComparison, compare_models, compare_saved
 from cogvsa.lab.criteria import Criterion
 from cogvsa.lab.diagram import plot_model
 from cogvsa.lab.experiment import (
@@ -21,6 +21,7 @@ from cogvsa.lab.experiment import (
 from cogvsa.lab.exporting import export
 from cogvsa.lab.facts import recognise
 from cogvsa.lab.figures import main_figure, plot_curves, plot_measure, plot_models
+from cogvsa.lab.fit_files import load_fit
 from cogvsa.lab.fit_report import plot_search
 from cogvsa.lab.fits import Fit
 from cogvsa.lab.fitting import fit
@@ -75,12 +76,14 @@ __all__ = [
     "check_folder",
     "collect",
     "compare_models",
+    "compare_saved",
     "experiments",
     "export",
     "find_experiment",
     "find_model",
     "fit",
     "load",
+    "load_fit",
     "load_memory",
     "main_figure",
     "map_analogy",

@@ -33,7 +33,7 @@ def find_experiment(experiment: str | os.PathLike[str] | Experiment[Any]) -> Exp
         return load_experiment(Path(experiment))
     known = experiments()
     if experiment not in known:
-        raise UnknownNameError.among("experiment", experiment, known)
+        raise UnknownNameError.among("experiment", experiment, [*known, *_file_for(experiment)])
     return known[experiment]
 
 
@@ -53,7 +53,7 @@ def find_model(
     known = models()
     if model is not None:
         if model not in known:
-            raise UnknownNameError.among("model", model, known)
+            raise UnknownNameError.among("model", model, [*known, *_file_for(model)])
         return known[model]
     able = [name for name, theory in known.items() if theory.takes(experiment.task_type)]
     if not able:
@@ -67,6 +67,11 @@ def find_model(
             f"Name the model to use: {', '.join([*able, 'a Python file'])}."
         )
     return known[able[0]]
+
+
+def _file_for(name: str) -> list[str]:
+    """The user's own file, if all that a name lacks is its suffix."""
+    return [f"{name}.py"] * os.path.isfile(f"{name}.py")
 
 
 def _scan(package: str, attribute: str) -> dict[str, Any]:

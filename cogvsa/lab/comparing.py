@@ -18,11 +18,14 @@ from cogvsa.errors import InvalidValueError, MismatchError, UnknownNameError
 from cogvsa.lab.catalogue import find_experiment, find_model
 from cogvsa.lab.figures import plot_models
 from cogvsa.lab.files import json_bytes, read_document, write_whole
+from cogvsa.lab.fit_files import load_fit
 from cogvsa.lab.folders import RESULTS, check_folder, choose_folder, save
-from cogvsa.lab.plans import plan
+from cogvsa.lab.loading import kind_of, load
+from cogvsa.lab.plans import among, plan
 from cogvsa.lab.report import result_page
 from cogvsa.lab.result import Result
 from cogvsa.lab.running import carry_out
+from cogvsa.lab.scoring import compare
 from cogvsa.lab.style import png
 from cogvsa.lab.subjects import Progress
 from cogvsa.tasks import Parameters, Theory
@@ -57,7 +60,7 @@ class ModelComparison(Displayed):
     def table(self) -> pd.DataFrame:
         """A row for each measure and model: its size, and its agreement with people.
 
-        ``predicted_rmse`` is over the points that no fit may see.
+        ``predicted_rmse`` is over the points that are predictions for every model.
         """
         rows = [
             {
@@ -70,7 +73,7 @@ class ModelComparison(Displayed):
                 "missing": score.missing,
                 "r": score.r,
                 "rmse": score.rmse,
-                "predicted_rmse": score.predicted and score.predicted.rmse,
+                "predicted_rmse": self.predicted_rmse(label, measure.name),
                 "noise_rmse": score.noise_rmse,
                 "baseline_rmse": score.baseline_rmse,
                 "ceiling_r": score.ceiling and score.ceiling.r,
@@ -81,6 +84,18 @@ class ModelComparison(Displayed):
         ]
         table = pd.DataFrame(rows)
         return table.astype(dict.fromkeys(table.loc[:, "r":], float))
+
+    def predicted_rmse(self, model: str, measure: str) -> float | None:
+        """A model's RMSE over the points that none of the models was fitted to, if any."""
+        result, point = self.results[model], [*self.first.experiment.columns, "x"]
+        rows = result.rows(measure).reset_index(drop=True)
+        every = pd.concat(each.rows(measure) for each in self.results.values())
+        seen = among(rows, every.loc[every["fitted"], point].drop_duplicates())
+        score = result.measures[measure]
+        if not seen.equals(rows["fitted"]):
+            scored = next(each for each in result.experiment.measures if each.name == measure)
+            score = compare(scored, rows.assign(fitted=seen))
+        return score.predicted.rmse if score.predicted else None
 
     @property
     def first(self) -> Result:
@@ -95,7 +110,8 @@ class ModelComparison(Displayed):
     def save(self, folder: str | os.PathLike[str] | None = None) -> Path:
         """Write the comparison, and each model's own results in a folder within it."""
         path = _default_folder(self.first.experiment.name) if folder is None else Path(folder)
-        for each in (path, *(path / label for label in self.results)):
+        _check_comparison(path, list(self.results), resume=False)
+        for each in (path / label for label in self.results):
             check_folder(each)
         for label, result in self.results.items():
             save(result, path / label)
@@ -166,6 +182,20 @@ def compare_models(
     if folder:
         _write(comparison, folder)
     return replace(comparison, folder=folder)
+
+
+def compare_saved(folders: Sequence[str | os.PathLike[str]]) -> ModelComparison:
+    """The comparison of the runs or fits that some folders hold. Nothing is simulated.
+
+    A fit is represented by its confirming run, or by its run on ``ideal`` if one of the fits has
+    no other or one of the runs was on ``ideal``.
+    """
+    _at_least_two(folders)
+    held = [load_fit(each) if kind_of(Path(each)) == "fit" else load(each) for each in folders]
+    last = [each if isinstance(each, Result) else each.confirmation or each.result for each in held]
+    if any(each.backend == "ideal" for each in last):
+        last = [each if isinstance(each, Result) else each.result for each in held]
+    return ModelComparison.of(last)
 
 
 def _at_least_two(models: Sequence[object]) -> None:

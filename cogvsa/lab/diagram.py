@@ -16,6 +16,7 @@ from matplotlib.textpath import text_to_path
 
 from cogvsa.canvas import Canvas
 from cogvsa.errors import InvalidValueError, UnknownNameError
+from cogvsa.lab.experiment import Experiment
 from cogvsa.lab.layers import Edge, Layout, lay_out
 from cogvsa.lab.specimens import ModelLike, find_specimen
 from cogvsa.lab.style import FAINT, FITTED, INK, MUTED, PREDICTED, style
@@ -54,7 +55,12 @@ class _Box:
         return max(_inches(self.name), 0.8 * _inches(self.kind)) + 0.24
 
 
-def plot_model(model: ModelLike, parts: Iterable[str] | None = None) -> Figure:
+def plot_model(
+    model: ModelLike,
+    parts: Iterable[str] | None = None,
+    *,
+    experiment: str | Experiment[Any] | None = None,
+) -> Figure:
     """A diagram of a model's parts and of what flows between them, without building it.
 
     Solid arrows carry values, and dashed ones open gates. Up to four rules are drawn as boxes;
@@ -67,8 +73,10 @@ def plot_model(model: ModelLike, parts: Iterable[str] | None = None) -> Figure:
         A `Model`; or a theory, a built-in model's or experiment's name or a Python file.
     parts
         The names of those to draw, at most 60; all by default.
+    experiment
+        Whose task a theory is built for: a name, a Python file or an `Experiment`.
     """
-    return _draw(find_specimen(model).model, parts)
+    return _draw(find_specimen(model, experiment).model, parts)
 
 
 def _draw(model: Model, parts: Iterable[str] | None) -> Figure:

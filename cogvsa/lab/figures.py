@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from cogvsa.canvas import Canvas
-from cogvsa.lab.experiment import Measure
+from cogvsa.lab.experiment import Experiment, Factor, Measure
 from cogvsa.lab.result import Result, shown
 from cogvsa.lab.scoring import Comparison, on_human_scale
 from cogvsa.lab.style import FITTED, INK, MUTED, PREDICTED, WIDTH, style
@@ -184,9 +184,28 @@ def _panels(result: Result, measure: Measure, rows: pd.DataFrame) -> tuple[list[
     label = ", ".join(factor.label for factor in experiment.factors)
     if numeric and len(experiment.factors) == 1:
         return [_Panel("", rows.assign(x=rows[experiment.columns[0]]))], label
-    points: list[Any] = rows.to_dict("records")
-    ticks = [experiment.caption(each) for each in points]
+    if along := _abscissa(experiment, rows):
+        others = [each for each in experiment.factors if each is not along]
+        panels = []
+        for levels, curve in rows.groupby([each.name for each in others], sort=False):
+            words = (f.in_words(at) for f, at in zip(others, levels, strict=True) if at != f.usual)
+            points = curve.assign(x=curve[along.name]).sort_values("x")
+            panels.append(_Panel(", ".join(words), points))
+        return panels, along.label
+    listed: list[Any] = rows.to_dict("records")
+    ticks = [experiment.caption(each) for each in listed]
     return [_Panel("", rows.assign(x=range(len(rows))), ticks)], label
+
+
+def _abscissa(experiment: Experiment[Any], rows: pd.DataFrame) -> Factor | None:
+    """The numeric factor that gives the longest curves, if all of them have three points."""
+
+    def shortest(factor: Factor) -> int:
+        others = [name for name in experiment.columns if name != factor.name]
+        return int(rows.groupby(others).size().min())
+
+    numeric = [f for f in experiment.factors if pd.api.types.is_numeric_dtype(rows[f.name])]
+    return max((each for each in numeric if shortest(each) >= 3), key=shortest, default=None)
 
 
 def _lines(panels: Sequence[_Panel]) -> list[list[_Panel]]:

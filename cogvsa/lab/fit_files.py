@@ -1,5 +1,6 @@
 """The files of a fit's folder."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,8 @@ from cogvsa.lab.figures import main_figure
 from cogvsa.lab.files import json_bytes, read_document
 from cogvsa.lab.fit_report import fit_page
 from cogvsa.lab.fits import Fit
-from cogvsa.lab.loading import load, read_csv
+from cogvsa.lab.loading import kind_of, load, read_csv
+from cogvsa.lab.pieces import UNFINISHED, UnfinishedError
 from cogvsa.lab.result import FORMAT
 from cogvsa.lab.style import png
 
@@ -28,8 +30,16 @@ def fit_files(found: Fit) -> Iterator[tuple[str, bytes]]:
     yield "report.html", fit_page(found).encode()
 
 
-def read_fit(folder: Path, experiment: Experiment[Any]) -> Fit:
-    """The fit that a finished folder holds."""
+def load_fit(
+    folder: str | os.PathLike[str],
+    experiment: str | os.PathLike[str] | Experiment[Any] | None = None,
+) -> Fit:
+    """The fit that a finished folder holds. `experiment` is as for `load`."""
+    folder = Path(folder)
+    if (folder / UNFINISHED).is_dir():
+        raise UnfinishedError(folder)
+    if (kind := kind_of(folder)) != "fit":
+        raise InvalidValueError(f"{folder} holds a {kind}, and not a fit.")
     document = read_document(folder / "fit.json", FORMAT)
     try:
         search, confirmed = document["search"], document["confirmation"]

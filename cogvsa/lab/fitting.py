@@ -15,7 +15,7 @@ from cogvsa.lab import caveats
 from cogvsa.lab.campaigns import Campaign, Stages, moved
 from cogvsa.lab.experiment import Condition, Experiment
 from cogvsa.lab.fingerprints import fingerprint
-from cogvsa.lab.fit_files import TABLES, fit_files, read_fit
+from cogvsa.lab.fit_files import TABLES, fit_files, load_fit
 from cogvsa.lab.fits import Fit
 from cogvsa.lab.freedom import choose_free, values_at
 from cogvsa.lab.intervals import interval, refits, replication
@@ -138,7 +138,7 @@ def fit(
     }
     campaign = Campaign(whole, asked, [*TABLES, *runs], out, resume)
     if campaign.folder and campaign.finished:
-        return read_fit(campaign.folder, study)
+        return load_fit(campaign.folder, study)
     size = POPULATION * subjects
     stages = Stages(progress, generations * size + sum(each.subjects for each in runs.values()))
     # Threaded BLAS rounds differently, which would tie the search to the machine's cores.

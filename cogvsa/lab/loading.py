@@ -21,7 +21,14 @@ from cogvsa.lab.pieces import UNFINISHED, UnfinishedError
 from cogvsa.lab.records import read_record
 from cogvsa.lab.result import FORMAT, Result
 from cogvsa.lab.scoring import Agreement, Comparison
-from cogvsa.tasks import Parameter
+from cogvsa.tasks import Parameter, Task
+
+#: What to do with a folder that is not a run's.
+_ELSEWHERE = {
+    "fit": "Its runs are in the folders inside it, and lab.load_fit reads all of it.",
+    "sweep": "Its table is sweep.csv. Repeat its command with --resume to load all of it.",
+    "comparison": "Each model's run is in a folder inside it.",
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,6 +54,8 @@ class _Saved(Result):
 class _Outline(Experiment[Any]):
     """Stands for an experiment that is not at hand: enough to label its tables and figures."""
 
+    task_type = Task
+
     def __init__(
         self, document: Mapping[str, Any], record: Mapping[str, Any] | None, columns: Sequence[str]
     ) -> None:
@@ -58,8 +67,9 @@ class _Outline(Experiment[Any]):
         self.citation, self.provenance = study.get("citation", ""), study.get("provenance", "")
         self.factors = [Factor(name, record.get("factors", {}).get(name, name)) for name in columns]
         labels = record.get("measures") or {name: (name, "x") for name in document["measures"]}
+        rescaled = record.get("rescaled", ())
         self.measures = [
-            Measure(name, label, self._absent, x_label, baselines=())
+            Measure(name, label, self._absent, x_label, baselines=(), rescaled=name in rescaled)
             for name, (label, x_label) in labels.items()
         ]
 
@@ -82,11 +92,8 @@ def load(
     if (folder / UNFINISHED).is_dir():
         raise UnfinishedError(folder)
     record = read_record(folder)
-    if record and isinstance(record.get("settings"), dict) and "command" in record["settings"]:
-        raise InvalidValueError(
-            f"{folder} holds a {record['settings']['command']}, and not one run. Repeat its "
-            "command with --resume to load it. A fit's runs are in the folders inside it."
-        )
+    if (kind := kind_of(folder)) != "run":
+        raise InvalidValueError(f"{folder} holds a {kind}, and not one run. {_ELSEWHERE[kind]}")
     document = read_document(folder / "fit.json", FORMAT)
     try:
         return _read(folder, document, record, find_experiment(experiment) if experiment else None)
@@ -99,6 +106,17 @@ def load(
             f"{folder} does not hold the files of a run as cogvsa wrote them "
             f"({type(error).__name__}: {error})."
         ) from None
+
+
+def kind_of(folder: Path) -> str:
+    """What a folder holds: a "run", a "fit", a "sweep" or a "comparison"."""
+    if not folder.is_dir():
+        raise InvalidValueError(f"There is no folder {folder}. Give one that holds results.")
+    if (folder / "comparison.json").exists():
+        return "comparison"
+    settings = (read_record(folder) or {}).get("settings")
+    command = settings.get("command") if isinstance(settings, dict) else None
+    return command if command in ("fit", "sweep") else "run"
 
 
 def _read(

@@ -62,6 +62,7 @@ def record_files(result: Result, folder: Path) -> dict[str, bytes]:
         },
         "factors": {each.name: each.label for each in experiment.factors},
         "measures": {each.name: [each.label, each.x_label] for each in experiment.measures},
+        "rescaled": [each.name for each in experiment.measures if each.rescaled],
         # As text, since a range may be open and JSON has no infinity.
         "parameters": [
             {name: getattr(each, name) for name in ("name", "value", "meaning", "free", "integer")}

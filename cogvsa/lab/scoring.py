@@ -87,8 +87,14 @@ def check_scores(measure: Measure, scores: object, by: list[str]) -> pd.Series[f
     if not isinstance(scores, pd.Series) or scores.index.nlevels != len(levels):
         raise MismatchError(
             f"The measure {measure.name!r} must be scored as a Series indexed by "
-            f"{', '.join(levels)}. A curve needs both an x_label and an x to group by."
+            f"{', '.join(levels)}, as rows.groupby(by)[COLUMN].mean() is. A curve needs both an "
+            "x_label and an x to group by."
         )
+    names = list(scores.index.names)
+    if len(names) > 1 and set(by) <= set(names):
+        # Grouped in another order, one factor's levels would be taken for another's.
+        places = [names.index(name) for name in by]
+        scores = scores.reorder_levels([*places, *set(range(len(names))) - set(places)])
     return scores.astype(float)
 
 

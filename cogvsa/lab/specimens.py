@@ -140,7 +140,7 @@ def _usual(theory: Theory) -> Experiment[Any]:
     if not taken:
         raise MismatchError(
             f"{theory.name} takes no built-in experiment, so there is no task to build it for. "
-            "Name an experiment, or put `task = ...` in its file."
+            "Give --experiment FILE.py (experiment= in Python), or put `task = ...` in its file."
         )
     return min(
         taken,

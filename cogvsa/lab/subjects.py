@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from cogvsa.backends import Recording, SaturationWarning, Subject
 from cogvsa.compiler.lesions import Lesions
-from cogvsa.errors import InvalidValueError
+from cogvsa.errors import InvalidValueError, MismatchError
 from cogvsa.lab.example import Example
 from cogvsa.lab.experiment import Condition, Experiment
 from cogvsa.lab.user_files import check_compiles
@@ -72,7 +72,24 @@ class Cohort:
             for index, result in enumerate(results)
             for row in result
         ]
-        return Session(pd.DataFrame(rows), subject.neurons, subject.saturated)
+        responses = pd.DataFrame(rows)
+        if rows:
+            self._check_labels(responses, number)
+        return Session(responses, subject.neurons, subject.saturated)
+
+    def _check_labels(self, responses: pd.DataFrame, number: int) -> None:
+        """Refuse rows that would count for another subject, or in no condition."""
+        possible: dict[str, list[Any]] = {
+            factor.name: [*(factor.levels or ()), *(each[factor.name] for each in self.conditions)]
+            for factor in self.experiment.factors
+            if not factor.within_trial
+        }
+        for name, levels in {"subject": [number], **possible}.items():
+            if strays := responses[name][~responses[name].isin(levels)].tolist():
+                raise MismatchError(
+                    f"A trial of {self.experiment.name} returned {name} = {strays[0]!r}, but rows "
+                    f"are grouped by the run's own {name!r}. Give that column another name."
+                )
 
     def example(self, seed: int) -> Example | None:
         """A subject's first trial in one condition again, with every part recorded."""

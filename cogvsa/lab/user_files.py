@@ -1,5 +1,6 @@
 """Loads a user's model or experiment, so that a mistake in it is reported with its line."""
 
+import difflib
 import re
 import runpy
 import sys
@@ -8,6 +9,7 @@ from collections.abc import Callable, Collection, Generator, Iterator, Mapping, 
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
 from functools import partial
+from numbers import Number
 from pathlib import Path
 from types import CodeType
 from typing import Any
@@ -16,6 +18,7 @@ from cogvsa.compiler import lower
 from cogvsa.errors import CogvsaError, InvalidValueError, MismatchError, UnknownNameError
 from cogvsa.lab.experiment import Baseline, Design, Experiment, Factor, Measure
 from cogvsa.lab.scoring import check_scores
+from cogvsa.lab.stray_draws import warn_of_stray_draws
 from cogvsa.language import Model
 from cogvsa.tasks import Parameters, Task, Theory
 
@@ -98,6 +101,8 @@ def blamed_on(path: Path | None, near: object = None) -> Iterator[None]:
         message = str(error)
         if isinstance(error, SyntaxError):
             places, message = [*places, (error.filename or "", error.lineno or 0)], error.msg
+        if type(error) is KeyError:
+            message += _nearest_key(error)
         if hasattr(near, "__code__") and hasattr(near, "__globals__"):
             code = near.__code__
             places.insert(0, (_file_of(code, near.__globals__), code.co_firstlineno))
@@ -106,6 +111,14 @@ def blamed_on(path: Path | None, near: object = None) -> Iterator[None]:
         shown = file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file
         kind = "" if isinstance(error, CogvsaError) else f"{type(error).__name__}: "
         raise FileMistake(f"{shown}{f', line {line}' if line else ''}: {kind}{message}") from error
+
+
+def _nearest_key(error: KeyError) -> str:
+    """A guess at what a misspelt parameter or factor meant, from the mappings at hand."""
+    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    keys = [str(key) for each in frame.f_locals.values() if isinstance(each, dict) for key in each]
+    near = difflib.get_close_matches(str(error).strip("'"), keys, n=1)
+    return f". Did you mean {near[0]!r}?" if near else ""
 
 
 def _file_of(code: CodeType, names: Mapping[str, Any]) -> str:
@@ -129,7 +142,9 @@ def _run(path: Path) -> dict[str, Any]:
     sys.path.append(str(path.parent))
     try:
         with blamed_on(path):
-            return runpy.run_path(str(path), run_name="cogvsa_user_file")
+            defined = runpy.run_path(str(path), run_name="cogvsa_user_file")
+        warn_of_stray_draws(path)
+        return defined
     finally:
         sys.path.remove(str(path.parent))
         # Code that is in no listed module travels to worker processes by value, as it must, since
@@ -194,13 +209,16 @@ def _check_members(path: Path, experiment: Experiment[Any]) -> None:
         with blamed_on(path, rf"^\s+{side}\b.*="):
             if not hasattr(ports, "__get__") and not _are_ports(ports):
                 raise InvalidValueError(
-                    f'Give each of the {side} a list of symbols, as in {{"cue": ["go"]}}.'
+                    f'Give each of the {side} a list of symbols, as in {{"cue": ["go", "7"]}}.'
                 )
 
 
 def _are_ports(ports: object) -> bool:
     return isinstance(ports, Mapping) and all(
-        isinstance(each, Collection) and not isinstance(each, str) for each in ports.values()
+        isinstance(each, Collection)
+        and not isinstance(each, str)
+        and not any(isinstance(symbol, Number) for symbol in each)
+        for each in ports.values()
     )
 
 

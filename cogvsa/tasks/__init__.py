@@ -3,6 +3,7 @@
 from cogvsa.tasks.episodes import Analogy
 from cogvsa.tasks.facts import FactRecognition
 from cogvsa.tasks.free_recall import FreeRecall
+from cogvsa.tasks.keys import first_press
 from cogvsa.tasks.lists import OrderedRecall, RecallSession, SerialRecall
 from cogvsa.tasks.nback import NBack
 from cogvsa.tasks.theory import Parameter, Parameters, Task, Theory
@@ -21,4 +22,5 @@ __all__ = [
     "SerialRecall",
     "Task",
     "Theory",
+    "first_press",
 ]

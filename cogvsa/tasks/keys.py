@@ -16,15 +16,16 @@ class Press(NamedTuple):
     rt: float | None = None
 
 
-def first_press(steps: Sequence[Recording]) -> Press:
-    """The first key to go down in consecutive steps, of which the first shows the stimulus.
+def first_press(steps: Recording | Sequence[Recording], part: str = "response") -> Press:
+    """The first key to go down in a step, or in consecutive ones, and its time from their start.
 
     A key that is still down from the stimulus before does not count.
     """
-    down = steps[0].symbol("response", at=steps[0].t[0])
+    steps = [steps] if isinstance(steps, Recording) else steps
+    down = steps[0].symbol(part, at=steps[0].t[0])
     for step in steps:
-        for key, start, _ in step.responses("response"):
+        for key, start, _ in step.responses(part):
             if key != down or start > step.t[0] + TICK / 2:
                 return Press(key, round(start - float(steps[0].t[0]) + TICK, 3))
-        down = step.symbol("response")
+        down = step.symbol(part)
     return Press()
