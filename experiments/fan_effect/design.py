@@ -72,7 +72,7 @@ class FanEffect(Experiment[FactRecognition]):
         *seconds("rt_s", aliases=["rt"], measures=["rt_s"]),
     )
     quick = Design(subjects=16, trials=1)
-    full = Design(subjects=26, trials=1)
+    full = Design(subjects=24, trials=1)
     fitting = Design(subjects=4, trials=1, conditions=EQUAL_FANS)
     example = EQUAL_FANS[1]
 
@@ -103,7 +103,8 @@ class FanEffect(Experiment[FactRecognition]):
         rows = result.rows("rt_s")
         curves = rows.assign(x=rows["person_fan"]).groupby(["probe", "location_fan"], sort=False)
         titles = {
-            f"{probe.capitalize()}s,\nlocation fan {fan}": each for (probe, fan), each in curves
+            f"{str(probe).capitalize()}s,\nlocation fan {fan}": each
+            for (probe, fan), each in curves
         }
         return plot_curves(result, titles, "Facts about the person")
 

@@ -62,7 +62,7 @@ class Load(Experiment[NBack]):
         *seconds("rt_s", aliases=["rt"], measures=["rt_s"]),
     )
     quick = Design(subjects=12, trials=3)
-    full = Design(subjects=24, trials=3)
+    full = Design(subjects=22, trials=3)
     fitting = Design(subjects=8, trials=1)
 
     def task(self, conditions: Sequence[Condition], seed: int) -> NBack:

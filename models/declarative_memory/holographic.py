@@ -17,7 +17,7 @@ MAX_CONCEPTS = 512
 
 
 def codes(m: Model, names: list[str]) -> Vocabulary:
-    """Rotations of one random unitary vector, which are unitary and orthogonal at once.
+    """Cyclic shifts of one random unitary vector, which are unitary and orthogonal at once.
 
     So a word calls up no other word's facts, and all facts are equally strong.
     """
@@ -64,11 +64,11 @@ theory = Theory(
     "declarative-memory",
     "Facts in holographic memory, recognised by a race to a bound",
     (
-        Parameter("reading", 0.5093, 0.1, 1.1, "seconds to read a sentence and to press a key"),
+        Parameter("reading", 0.5106, 0.1, 1.1, "seconds to read a sentence and to press a key"),
         Parameter(
-            "deciding", 0.3874, 0.05, 0.8, "seconds in which evidence of 1 reaches the bound"
+            "deciding", 0.3868, 0.05, 0.8, "seconds in which evidence of 1 reaches the bound"
         ),
-        Parameter("doubt", 0.839, 0.6, 1.2, "weight of an expected fact's absence as evidence"),
+        Parameter("doubt", 0.8398, 0.6, 1.2, "weight of an expected fact's absence as evidence"),
         Parameter("load", 4, 1, 32, "facts a word that neurons are scaled for", False, True),
         Parameter("dimensions", 64, 16, 512, "of every pointer", free=False, integer=True),
     ),

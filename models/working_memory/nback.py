@@ -14,10 +14,22 @@ COMPARING = 0.03
 
 PARAMETERS = (
     Parameter(
-        "recalling", 0.52, 0.2, 1, "seconds to recall a letter at full strength", False, task=NBack
+        "recalling",
+        0.5474,
+        0.2,
+        1,
+        "seconds to recall a letter at full strength",
+        False,
+        task=NBack,
     ),
     Parameter(
-        "wavering", 0.2, 0, 0.6, "noise of each letter's accumulator, in bounds", False, task=NBack
+        "wavering",
+        0.238,
+        0,
+        0.6,
+        "noise of each letter's accumulator, in bounds",
+        False,
+        task=NBack,
     ),
 )
 
