@@ -86,7 +86,7 @@ class ImmediateAndDelayed(Experiment[FreeRecall]):
         Criterion("neurons", lambda result: result.neurons, most=200_000),
     )
     quick = Design(subjects=8, trials=11, conditions=HOWARD_KAHANA)
-    full = Design(subjects=30, trials=11, conditions=(*HOWARD_KAHANA, *MURDOCK))
+    full = Design(subjects=24, trials=11, conditions=(*HOWARD_KAHANA, *MURDOCK))
     fitting = Design(subjects=4, trials=11, conditions=HOWARD_KAHANA)
     example = HOWARD_KAHANA[0]
 

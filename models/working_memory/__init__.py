@@ -29,8 +29,8 @@ theory = Theory(
     {FreeRecall: free.build, NBack: nback.build, SerialRecall: serial.build},
     refits={
         "free-recall": {
-            "retention": 0.73,
-            "threshold": 0.66,
+            "retention": 0.7205,
+            "threshold": 0.7189,
             **{each.name: each.value for each in free.PARAMETERS},
         },
         "n-back": {each.name: each.value for each in nback.PARAMETERS},

@@ -19,11 +19,11 @@ LIST = "this list"
 PARAMETERS = tuple(
     Parameter(*each, free=False, task=FreeRecall)
     for each in (
-        ("distraction", 0.38, 0, 0.8, "share of the context's variance lost to a problem"),
-        ("reinstatement", 0.1, 0, 0.6, "weight of a recalled word's old context in the new one"),
-        ("membership", 0.47, 0, 1, "weight of the list as a whole in every cue"),
-        ("primacy", 1.1, 0, 3, "what full attention adds to that weight"),
-        ("noise", 0.24, 0, 0.5, "standard deviation of the evidence for each word"),
+        ("distraction", 0.3904, 0, 0.8, "share of the context's variance lost to a problem"),
+        ("reinstatement", 0.2362, 0, 0.6, "weight of a recalled word's old context in the new one"),
+        ("membership", 0.5195, 0, 1, "weight of the list as a whole in every cue"),
+        ("primacy", 1.243, 0, 3, "what full attention adds to that weight"),
+        ("noise", 0.2447, 0, 0.5, "standard deviation of the evidence for each word"),
     )
 )
 
