@@ -114,17 +114,17 @@ def fit(
         print(written, file=sys.stderr)
         return
     _print(found)
-    given = [
-        *(("--model", model), ("--human", human), ("--corpus", corpus), ("--seed", seed)),
-        *(("--column", each) for each in column or ()),
-        *(
-            ("--set", f"{name}={value:.12g}")
-            for name, value in (held | {**found.parameters}).items()
-        ),
-    ]
-    words = [str(word) for pair in given if pair[1] for word in pair]
-    command = shlex.join(["cogvsa", "run", experiment, "--full", *words])
-    print(f"\n{written}\nTo run the full design at these parameters:\n\n  {command}")
+    values = (held | {**found.parameters}).items()
+    settings = [word for name, value in values for word in ("--set", f"{name}={value:.12g}")]
+    if human or hold_out or measure:
+        # A run knows only the experiment's own fit, so it would call these points predictions.
+        advice, words = "Add --full to confirm on the full design. For other data, give", settings
+    else:
+        given = (("--model", model), ("--corpus", corpus), ("--seed", seed))
+        advice = "To run the full design at these parameters"
+        named = [str(word) for pair in given if pair[1] for word in pair]
+        words = ["cogvsa", "run", experiment, "--full", *named, *settings]
+    print(f"\n{written}\n{advice}:\n\n  {shlex.join(words)}")
 
 
 def _print(found: "Fit") -> None:

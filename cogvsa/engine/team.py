@@ -33,7 +33,9 @@ def schedule(plan: Plan, pauses: list[bool], trials: int, threads: int) -> tuple
     jobs: list[tuple[list[Chunk], int]] = []
     start = 0
     for number, (stage, pause) in enumerate(zip(plan.stages, pauses, strict=True)):
-        parts = [] if by_trial else _split(plan.costs, stage.start, stage.stop, trials, threads)
+        # Rules that change the same weights must take turns.
+        whole = by_trial or (number == 0 and plan.shares_weights)
+        parts = [] if whole else _split(plan.costs, stage.start, stage.stop, trials, threads)
         if len(parts) > 1:
             if start < stage.start:
                 jobs.append(([(start, stage.start, 0, trials)], -1))

@@ -8,6 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 from cogvsa.errors import CogvsaError, InvalidValueError
+from cogvsa.extras import import_extra
 
 #: Seconds for a scheduler to answer.
 PATIENCE = 5
@@ -26,12 +27,7 @@ class Cluster:
     places = 2000
 
     def __init__(self, address: str) -> None:
-        try:
-            from distributed import Client
-        except ImportError:
-            raise InvalidValueError(
-                "--cluster needs Dask. Install it with: pip install 'cogvsa[cluster]'"
-            ) from None
+        distributed = import_extra("distributed", "cluster")
         example = "Give the address that 'dask scheduler' prints, such as tcp://HOST:8786."
         # Given no address, Dask would start a cluster of its own.
         if not isinstance(address, str) or not address.strip():
@@ -41,7 +37,7 @@ class Cluster:
             # In a thread, as a notebook's own thread already runs an event loop.
             with ThreadPoolExecutor(1) as thread:
                 thread.submit(asyncio.run, _greet(address)).result()
-            self._client: Any = Client(address, timeout=PATIENCE, set_as_default=False)
+            self._client: Any = distributed.Client(address, timeout=PATIENCE, set_as_default=False)
         except Exception as error:
             why = error if isinstance(error, ValueError) else f"none answered in {PATIENCE} s"
             raise ClusterError(

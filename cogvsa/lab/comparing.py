@@ -19,7 +19,7 @@ from cogvsa.lab.catalogue import find_experiment, find_model
 from cogvsa.lab.figures import plot_models
 from cogvsa.lab.files import json_bytes, read_document, write_whole
 from cogvsa.lab.fit_files import load_fit
-from cogvsa.lab.folders import RESULTS, check_folder, choose_folder, save
+from cogvsa.lab.folders import check_folder, choose_folder, latest_or_new, save
 from cogvsa.lab.loading import kind_of, load
 from cogvsa.lab.plans import among, plan
 from cogvsa.lab.report import result_page
@@ -109,7 +109,7 @@ class ModelComparison(Displayed):
 
     def save(self, folder: str | os.PathLike[str] | None = None) -> Path:
         """Write the comparison, and each model's own results in a folder within it."""
-        path = _default_folder(self.first.experiment.name) if folder is None else Path(folder)
+        path = Path(folder or latest_or_new(f"{self.first.experiment.name}-comparison"))
         _check_comparison(path, list(self.results), resume=False)
         for each in (path / label for label in self.results):
             check_folder(each)
@@ -157,7 +157,11 @@ def compare_models(
     }
     folder = None
     if out or resume:
-        folder = _default_folder(study.name, resume) if isinstance(out, bool) else Path(out)
+        folder = (
+            latest_or_new(f"{study.name}-comparison", resume)
+            if isinstance(out, bool)
+            else Path(out)
+        )
         _check_comparison(folder, list(plans), resume)
         for label, planned in plans.items():
             choose_folder(planned, folder / label, resume)
@@ -239,20 +243,13 @@ def _shared_out(parameters: Parameters, theories: Mapping[str, Theory]) -> dict[
     }
 
 
-def _default_folder(experiment: str, resume: bool = False) -> Path:
-    """The first that does not exist, or to resume the last that does."""
-    suffixes = itertools.chain([""], (f"-{n}" for n in itertools.count(2)))
-    last = None
-    for path in (RESULTS / f"{experiment}-comparison{suffix}" for suffix in suffixes):
-        if not os.path.lexists(path):
-            break
-        last = path
-    return last if resume and last else path
-
-
 def _check_comparison(folder: Path, labels: list[str], resume: bool) -> None:
     if not (folder / RECORD).exists():
         check_folder(folder)
+        if os.path.lexists(folder / "comparison.csv"):
+            raise InvalidValueError(
+                f"{folder} already holds comparison.csv. Choose another folder."
+            )
     elif not resume or list(read_document(folder / RECORD, FORMAT).get("models", ())) != labels:
         raise InvalidValueError(
             f"{folder} already holds a comparison{' of other models' * resume}. "

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Generator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
@@ -52,6 +52,8 @@ class Factor:
     within_trial: bool = False
     #: Its level where a file has no such column. Captions leave that level unsaid.
     usual: float | str | None = None
+    #: Other names that files commonly have for its column.
+    aliases: Sequence[str] = ()
 
     def in_words(self, level: Any) -> str:
         """A level's caption. A bare number would say nothing, so it gets the factor's name."""
@@ -68,6 +70,10 @@ class Factor:
     @property
     def column(self) -> Column:
         """How its levels are read from a file."""
+        return replace(self._column, aliases=self.aliases)
+
+    @property
+    def _column(self) -> Column:
         levels = self.levels
         if self.words or levels is None:
             return Column(self.name, "word" if self.words else "number")

@@ -88,6 +88,15 @@ def free_folder(wanted: Path) -> Path:
     return next(path for path in numbered(wanted) if not _held(path))
 
 
+def latest_or_new(name: str, resume: bool = False) -> Path:
+    """A folder of this name in ``./results``: a new one, or to resume the latest.
+
+    The runs that go in it check their own settings.
+    """
+    taken = len([*itertools.takewhile(os.path.lexists, numbered(RESULTS / name))])
+    return next(itertools.islice(numbered(RESULTS / name), max(0, taken - resume), None))
+
+
 def choose_folder(planned: Plan, folder: str | os.PathLike[str] | None, resume: bool) -> Path:
     """The folder for a run, which is free or, to resume, was made with the same settings.
 

@@ -11,7 +11,7 @@ import pandas as pd
 from cogvsa.errors import InvalidValueError
 from cogvsa.lab.columns import Column
 from cogvsa.lab.experiment import Condition, Experiment, Measure
-from cogvsa.lab.naming import lacking, match, values
+from cogvsa.lab.naming import lacking, match, name_assumed, values
 from cogvsa.lab.tables import Table
 
 #: Each mean is a point to simulate and draw, so more than these are some other kind of file.
@@ -28,7 +28,10 @@ def mean_columns(experiment: Experiment[Any]) -> list[Column]:
         *(Column(name, blank=True) for name in ("x", "mean", "se")),
     ]
     return [
-        replace(column, aliases=[name for name, ours in others.items() if ours == column.name])
+        replace(
+            column,
+            aliases=[*column.aliases, *(name for name in others if others[name] == column.name)],
+        )
         for column in columns
     ]
 
@@ -41,6 +44,7 @@ def read_means(
         raise InvalidValueError(f"{table.path} has more than {MAX_MEANS:,} means. Give fewer.")
     columns = mean_columns(experiment)
     given = match(table, columns, options)
+    name_assumed(table, experiment.factors, given)
     usual = {each.name: each.default for each in experiment.factors if each.default is not None}
     optional = ("x", "se", *usual, *(["measure"] if experiment.norms is not None else []))
     if absent := [each.name for each in columns if each.name not in (*given, *optional)]:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 import shlex
-from collections.abc import Iterable, Mapping, Sequence
+import warnings
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ import pandas as pd
 
 from cogvsa.errors import CogvsaError, InvalidValueError, UnknownNameError
 from cogvsa.lab.columns import Column, as_number
+from cogvsa.lab.experiment import Factor
 from cogvsa.lab.tables import Cells, Table, fold
 
 #: Opens a value that holds for every row, in place of a column's name.
@@ -100,6 +102,21 @@ def match(table: Table, columns: Sequence[Column], options: Mapping[str, str]) -
         codes, texts = found[name]
         found[name] = Cells(codes, [meant.get(code, text) for code, text in enumerate(texts)])
     return found
+
+
+def name_assumed(table: Table, factors: Iterable[Factor], given: Collection[str]) -> None:
+    """Warn of the conditions that a file does not give, and which could be other than usual."""
+    assumed = [
+        f"{each.name}={each.usual}"
+        for each in factors
+        if each.usual is not None and each.name not in given
+    ]
+    if assumed:
+        warnings.warn(
+            f"Every row of {table.path} is taken to have {', '.join(assumed)}, as it has no such "
+            "column. If the file has conditions that differ in that, add --column OURS=YOURS.",
+            stacklevel=2,
+        )
 
 
 def lacking(

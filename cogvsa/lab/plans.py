@@ -183,7 +183,9 @@ def plan(
         human_file=None if human is None else Path(human),
         corpus=corpus,
         sources={
-            role: source_files(file, experiment.human) for role, file in files.items() if file
+            role: source_files(file, experiment.human, human)
+            for role, file in files.items()
+            if file
         },
     )
     made.cohort.check(made.subject_seed(1))

@@ -10,6 +10,7 @@ from cogvsa.errors import CogvsaError, InvalidValueError
 from cogvsa.lab.catalogue import experiments, find_experiment, models
 from cogvsa.lab.experiment import Experiment
 from cogvsa.lab.fingerprints import versions
+from cogvsa.lab.folders import latest_or_new
 from cogvsa.lab.loading import load
 from cogvsa.lab.pieces import differences
 from cogvsa.lab.plans import Plan, plan
@@ -66,6 +67,10 @@ def rerun(
     if changes := changes + differences({"": then["versions"]}, {"": versions()}):
         message = f"Since {folder} was made, {'; '.join(changes)}. The results may differ."
         warnings.warn(message, stacklevel=2)
+    if out is True or (resume and not out):
+        out = latest_or_new(f"{folder.resolve().name}-again", resume)
+    if out and Path(out).resolve() == folder.resolve():
+        raise InvalidValueError(f"A rerun of {folder} needs another folder to write in.")
     return carry_out(
         planned, workers=workers, cluster=cluster, out=out, resume=resume, progress=progress
     )

@@ -15,7 +15,7 @@ from cogvsa.lab import catalogue
 from cogvsa.lab.cluster import ClusterError
 from cogvsa.lab.experiment import Experiment
 from cogvsa.lab.files import json_bytes, read_document, write_whole
-from cogvsa.lab.folders import RESULTS, choose_folder, numbered
+from cogvsa.lab.folders import choose_folder, latest_or_new
 from cogvsa.lab.loading import load
 from cogvsa.lab.plans import Plan, plan
 from cogvsa.lab.reproduction import FORMAT, Entry, Reproduction
@@ -68,7 +68,7 @@ def reproduce(
         raise UnknownNameError.among("backend", backend, BACKENDS)
     counts = {"subjects": subjects, "trials": trials, "workers": workers}
     at_least_one(**{name: count for name, count in counts.items() if count is not None})
-    folder = _usual_folder(resume) if out is None else Path(out)
+    folder = latest_or_new("reproduction", resume) if out is None else Path(out)
     _check_pages(folder, again=resume)
 
     entries: dict[str, Entry] = {}
@@ -136,13 +136,6 @@ def _find(experiments: Chosen | None) -> dict[str, Experiment[Any]]:
     if isinstance(experiments, str):
         experiments = [experiments]
     return {each.name: each for each in map(catalogue.find_experiment, experiments)}
-
-
-def _usual_folder(resume: bool) -> Path:
-    """The first free one of ``results/reproduction``, ``-2`` and so on; to resume, the latest."""
-    taken = len([*itertools.takewhile(os.path.lexists, numbered(RESULTS / "reproduction"))])
-    place = max(0, taken - resume)
-    return next(itertools.islice(numbered(RESULTS / "reproduction"), place, None))
 
 
 def _check_pages(folder: Path, again: bool) -> None:

@@ -1,20 +1,18 @@
 """The results of several experiments together, with their misses."""
 
-import base64
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import pandas as pd
 
 from cogvsa.displayed import Displayed
 from cogvsa.lab.criteria import Verdict
 from cogvsa.lab.experiment import Experiment
+from cogvsa.lab.pages import render
 from cogvsa.lab.result import Result, shown
 
 #: The version of results.json's layout.
@@ -39,8 +37,10 @@ class Entry:
 
     @cached_property
     def verdicts(self) -> list[Verdict]:
-        """How the result does on each of the experiment's criteria."""
-        return [each.judge(self.result) for each in self.experiment.criteria] if self.result else []
+        """How the result does on each of the experiment's criteria, which are for its own data."""
+        if self.result is None or self.result.human_file:
+            return []
+        return [each.judge(self.result) for each in self.experiment.criteria]
 
     @property
     def outcome(self) -> str:
@@ -91,6 +91,7 @@ class Entry:
         if result is not None:
             measure, score = next(iter(result.measures.items()))
             figures = {
+                "people": result.people,
                 "model": result.model,
                 "backend": result.backend,
                 "neurons": result.neurons,
@@ -156,9 +157,10 @@ class Reproduction(Displayed):
         for entry in self.entries:
             row, name = entry.row(), entry.experiment.name
             if entry.result is None:
-                figures.append([name, row["people"], *[""] * 8, entry.outcome])
+                figures.append([name, row["people"], *[""] * 9, entry.outcome])
             else:
                 counts = (
+                    f"{row['model']}{', lesioned' * bool(entry.result.lesions)}",
                     f"{row['neurons']:,}",
                     row["free_parameters"],
                     row["measure"],
@@ -173,7 +175,7 @@ class Reproduction(Displayed):
         heads = "Neurons", "Free parameters", "Measure", "Points", "r", "RMSE", "Noise", "Baseline"
         parts = [
             _plain(f"{self.tally} {self.method}"),
-            _markdown(["Experiment", "People", *heads, "Criteria"], figures),
+            _markdown(["Experiment", "People", "Model", *heads, "Criteria"], figures),
             _markdown(["Experiment", "Criteria", "Published model"], criteria),
             *(["Misses:", "\n".join(misses)] if misses else []),
         ]
@@ -181,12 +183,8 @@ class Reproduction(Displayed):
 
     def html(self) -> str:
         """The content of index.html, which needs no network."""
-        environment = jinja2.Environment(
-            autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
-        )
-        environment.filters.update(shown=shown, figure=_figure)
-        template = files("cogvsa.lab").joinpath("reproduction.html").read_text(encoding="utf-8")
-        return environment.from_string(template).render(found=self, unpublished=UNPUBLISHED)
+        values = {"found": self, "unpublished": UNPUBLISHED, "figure_of": _figure}
+        return render("reproduction.html", title="Models beside people", **values)
 
     def __repr__(self) -> str:
         return f"<Reproduction in {self.folder}. {self.tally}>"
@@ -196,10 +194,10 @@ def _distinct(names: Iterable[str]) -> str:
     return " and ".join(dict.fromkeys(names))
 
 
-def _figure(result: Result) -> str | None:
-    """The folder's figure.png in base 64, if it has one."""
+def _figure(result: Result) -> bytes | None:
+    """The folder's figure.png, if it has one."""
     path = Path(result.folder or "", "figure.png")
-    return base64.b64encode(path.read_bytes()).decode() if path.is_file() else None
+    return path.read_bytes() if path.is_file() else None
 
 
 def _plain(text: object) -> str:

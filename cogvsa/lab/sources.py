@@ -11,17 +11,18 @@ from cogvsa.lab.tables import file_and_sheet
 DATA = frozenset({".csv", ".tsv", ".xlsx", ".txt", ".json", ".npy", ".npz"})
 
 
-def source_files(source: Path, people: Path | str | None = None) -> dict[str, bytes]:
+def source_files(source: Path, *people: str | os.PathLike[str] | None) -> dict[str, bytes]:
     """The content of `source`, of the modules beside it that it imports, and of data they name.
 
-    The keys are paths from the folder of `source`. The file `people` is left out.
+    The keys are paths from the folder of `source`. The files of `people` are left out.
     """
+    private = [file_and_sheet(Path(each))[0] for each in people if each]
     files: dict[str, bytes] = {}
     pending = [source.name]
     while pending:
         name = pending.pop()
         if name not in files and os.path.isfile(path := source.parent / name):
-            if people and os.path.samefile(path, file_and_sheet(Path(people))[0]):
+            if any(os.path.samefile(path, each) for each in private):
                 continue
             files[name] = path.read_bytes()
             if path.suffix == ".py":

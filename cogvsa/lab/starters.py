@@ -110,11 +110,16 @@ def _copy(path: Path, experiment: object, study: Experiment[Any], theory: Theory
         for name, values in theory.refits.items()
         if inspect.getmodule(theory.builder(kinds[name])) is module
     }
+    own = [
+        each
+        for each in theory.parameters
+        if each.task is None or inspect.getmodule(theory.builder(each.task)) is module
+    ]
     return _render(
         "copy",
         path,
         experiment=shlex.quote(str(experiment)),
-        theory=replace(theory, refits=refits),
+        theory=replace(theory, parameters=own, refits=refits),
         source=source,
         builders=builders,
         imported=module.__package__ if imports else "",

@@ -3,6 +3,7 @@
 import csv
 import re
 import unicodedata
+import warnings
 import zipfile
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -99,7 +100,9 @@ def read_table(path: Path, names: Collection[str], *, others: bool = False) -> T
         with path.open(encoding="utf-8-sig", newline="") as file:
             top = list(islice(file, TOP))
             headers = {each: _header(_split(top, each), known) for each in SEPARATORS}
-            separator = max(headers, key=lambda each: headers[each][0])
+            # The words of a title are separated by spaces too, and some may be known names.
+            marked = any(headers[each][0][0] > 1 for each in SEPARATORS.strip(" "))
+            separator = max(SEPARATORS.strip(" " * marked), key=lambda each: headers[each][0])
             start = headers[separator][1]
             rows = _text(path, chain(top[start:], file), separator, start)
             return _collect(path, rows, separator, known, others)
@@ -238,7 +241,7 @@ def _collect(
     }
     wanted = {place: read[place] for place in places}
     table = Table(path, header, wanted, np.array(lines, np.intp), separator)
-    return table.keeping(_data_rows(read, places, header))
+    return table.keeping(_data_rows(path, read, places, header))
 
 
 def _numbered(row: Sequence[str], header: Sequence[str]) -> bool:
@@ -257,16 +260,20 @@ def _check_widths(
 
 
 def _data_rows(
-    read: dict[int, Cells], places: Sequence[int], header: Sequence[str]
+    path: Path, read: dict[int, Cells], places: Sequence[int], header: Sequence[str]
 ) -> NDArray[np.bool_]:
     """Which rows are neither empty, nor comments, nor the header of a file that was appended."""
     comment = np.array(list(map(_is_comment, read[0].texts)), bool)[read[0].codes]
-    empty, repeated = np.ones_like(comment), np.ones_like(comment)
+    empty, repeated, full = np.ones_like(comment), np.ones_like(comment), comment.copy()
     for place in places:
         (codes, texts), name = read[place], fold(header[place])
-        empty &= np.array([not text for text in texts], bool)[codes]
+        blank = np.array([not text for text in texts], bool)[codes]
+        empty, full = empty & blank, full & ~blank
         if repeated.any():
             repeated &= np.array([fold(text) == name for text in texts], bool)[codes]
+    if len(places) > 1 and full.any():
+        message = f"{full.sum():,} full rows of {path} start with #, and are left out as comments."
+        warnings.warn(f"{message} If they are data, remove the #.", stacklevel=2)
     return np.asarray(~(comment | empty | repeated))
 
 

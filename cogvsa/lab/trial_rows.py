@@ -14,7 +14,7 @@ import pandas as pd
 from cogvsa.errors import InvalidValueError
 from cogvsa.lab.columns import BLANKS, Column, Formula, as_number, could_be_thousands, needs
 from cogvsa.lab.experiment import Experiment, Mean
-from cogvsa.lab.naming import lacking, match, renamings, values
+from cogvsa.lab.naming import lacking, match, name_assumed, renamings, values
 from cogvsa.lab.tables import Cells, Table, fold
 
 SUBJECT = Column(
@@ -64,6 +64,7 @@ def read_trials(
     if not experiment.trial_columns:
         columns += _undeclared(table, columns, options)
     given = match(table, columns, options)
+    name_assumed(table, experiment.factors, given)
     rows = _Rows(table, columns, given)
     rows.require("subject")
     if not len(table.lines):

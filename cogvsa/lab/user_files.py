@@ -149,10 +149,16 @@ def _run(path: Path) -> dict[str, Any]:
         sys.path.remove(str(path.parent))
         # Code that is in no listed module travels to worker processes by value, as it must, since
         # those could not import it. And the next file may have other neighbours of the same names.
-        for name in set(sys.modules) - before:
-            file = Path(getattr(sys.modules[name], "__file__", None) or "")
-            if file.parent == path.parent:
-                del sys.modules[name]
+        for name in [each for each in set(sys.modules) - before if _is_beside(each, path)]:
+            del sys.modules[name]
+
+
+def _is_beside(name: str, path: Path) -> bool:
+    """Whether a module or package was imported from the folder of `path`."""
+    own = path.parent.joinpath(*name.split("."))
+    known = getattr(sys.modules[name], "__dict__", {})
+    places = [known.get("__file__"), *(known.get("__path__") or ())]
+    return any(place and Path(place).with_suffix("") == own for place in places)
 
 
 class _UsersTheory(Theory):

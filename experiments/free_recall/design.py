@@ -68,9 +68,19 @@ class ImmediateAndDelayed(Experiment[FreeRecall]):
             caption=lambda length: f"{length} word{'s' * (length > 1)}",
         ),
         Factor("word_s", "Seconds a word", caption=lambda s: f"{s:g} s each", usual=1.0),
-        Factor("gap_s", "Arithmetic between words", caption=lambda s: f"{s:g} s apart", usual=0.0),
         Factor(
-            "delay_s", "Arithmetic before recall", caption=lambda s: f"{s:g} s delay", usual=0.0
+            "gap_s",
+            "Arithmetic between words",
+            caption=lambda s: f"{s:g} s apart",
+            usual=0.0,
+            aliases=("gap", "ipi"),
+        ),
+        Factor(
+            "delay_s",
+            "Arithmetic before recall",
+            caption=lambda s: f"{s:g} s delay",
+            usual=0.0,
+            aliases=("delay", "retention_interval"),
         ),
     )
     # Its errors are the smallest, so without more weight a fit would all but ignore contiguity.

@@ -262,3 +262,23 @@ def test_levels_that_differ_only_in_hyphens_or_case_stay_apart():
     assert [*map(column.parse, ["AB", "ab", "a-b", "cd"])] == ["AB", "ab", "A-B", "C-D"]
     with pytest.raises(CogvsaError, match="Unknown list 'Ab'"):
         column.parse("Ab")
+
+
+def test_a_title_whose_words_are_column_names_is_not_the_header(read):
+    title = "Mean accuracy for each word position and list length\n"
+    people = read(f"{title}list_length,measure,x,mean\n2,spc,1,0.9\n2,spc,2,0.8\n")
+    assert list(people.figures["human"]) == [0.9, 0.8]
+
+
+def test_full_rows_that_look_like_comments_are_counted_aloud(read):
+    rows = [f"{who},1,{position},1" for who in ("7", "#9") for position in (1, 2)]
+    with pytest.warns(UserWarning, match="2 full rows .* start with #"):
+        read("\n".join(["subject,trial,position,correct,recalled", *(f"{r},1" for r in rows)]))
+
+
+def test_conditions_are_not_pooled_without_a_word(read):
+    rows = [f"a,{t},{delay},{p},{p}" for t, delay in enumerate((0, 10)) for p in (1, 2)]
+    content = "\n".join(["subject,trial,delay,position,output", *rows])
+    with pytest.warns(UserWarning, match=r"taken to have word_s=1.0, gap_s=0.0, as"):
+        people = read(content, experiment="free-recall")
+    assert set(people.figures["delay_s"]) == {0, 10}

@@ -107,3 +107,30 @@ def test_the_command_says_whether_the_tables_are_the_same(study, capsys, status,
         main(["rerun", "out", "--workers", "1"])
     assert ended.value.code == status
     assert f"The tables {verdict} those of out." in capsys.readouterr().out
+
+
+def test_a_rerun_never_takes_the_first_folder_for_its_own(study):
+    first = study.run(out=True).folder
+    assert lab.rerun(first, workers=1, out=True, resume=True).folder != first
+    with pytest.raises(InvalidValueError, match="needs another folder"):
+        lab.rerun(first, out=first, resume=True)
+
+
+def test_people_are_left_out_of_the_copies_though_the_code_names_their_file(study):
+    theirs = shutil.copy(study.home / "people.csv", study.home / "wave2.csv")
+    code = Path(study.experiment)
+    code.write_text(code.read_text() + '\nWAVES = ["wave2.csv"]\n')
+    study.run(out="out", human=theirs)
+    assert not any(b"person" in each.read_bytes() for each in Path("out").rglob("*.csv"))
+
+
+def test_each_model_file_gets_the_package_that_lies_beside_it(tmp_path):
+    for name in "ab":
+        (tmp_path / name / "parts").mkdir(parents=True)
+        (tmp_path / name / "parts" / "__init__.py").write_text("")
+        (tmp_path / name / "parts" / "names.py").write_text(f"NAME = {name!r}")
+        (tmp_path / name / "model.py").write_text(
+            "from cogvsa import Theory\nfrom parts.names import NAME\n"
+            "theory = Theory(NAME, '', [], {})"
+        )
+    assert [lab.find_model(tmp_path / name / "model.py", None).name for name in "ab"] == ["a", "b"]

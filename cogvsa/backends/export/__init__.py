@@ -1,15 +1,14 @@
 """A model as a graph in the Neuromorphic Intermediate Representation (NIR)."""
 
 from collections.abc import Iterable
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 from cogvsa.backends.export.ports import metadata
 from cogvsa.backends.outputs import read_parts
 from cogvsa.compiler import lower
 from cogvsa.compiler.graph import Foreign, Graph, Node, Population, Port, WhiteNoise
-from cogvsa.errors import CogvsaError, InvalidValueError, MismatchError, UnknownNameError
+from cogvsa.errors import InvalidValueError, MismatchError, UnknownNameError
+from cogvsa.extras import import_extra
 from cogvsa.language import Model
 from cogvsa.language.terms import number
 from cogvsa.vectors.checks import check_count
@@ -22,9 +21,7 @@ SYNAPSES = ("loop", "LI")
 
 def require_nir() -> Any:
     """The package `nir`, which is an extra."""
-    if find_spec("nir") is None:
-        raise CogvsaError("Exporting needs the package nir. Run: pip install 'cogvsa[nir]'")
-    return import_module("nir")
+    return import_extra("nir", "nir")
 
 
 def to_nir(

@@ -47,6 +47,8 @@ class Plan:
     instructions: Array
     costs: Array
     stages: list[Stage]
+    #: Whether two learning rules change the same weights, in the first stage.
+    shares_weights: bool
     weights: Array
     coefficients: Array
     indices: Array
@@ -109,6 +111,7 @@ def make_plan(model: Model, fed: list[Signal]) -> Plan:
     return Plan(
         instructions=table,
         costs=np.array([instruction.cost for instruction in ordered]),
+        shares_weights=draft.shares_weights,
         stages=[
             Stage(end - len(instructions), end, calls)
             for end, (instructions, calls) in zip(ends, stages, strict=True)

@@ -120,6 +120,7 @@ class Draft:
         self.native: set[Signal] = set()
         #: Stored matrices that kernels change as the step opens, before anything reads them.
         self.learned: set[Signal] = set()
+        self.shares_weights = False
         self.bases: dict[Signal, range] = dict(self.stored)
 
     def is_constant(self, signal: Signal) -> bool:

@@ -12,13 +12,8 @@ RULES = {SimPES: Rule.PES, SimBCM: Rule.BCM, SimOja: Rule.OJA, SimVoja: Rule.VOJ
 _PART = 16384  # weights in one instruction
 
 
-def lower_rule(
-    op: Operator, weights: Signal, draft: Draft, earlier: list[Instruction]
-) -> list[Instruction]:
-    """Nengo applies the change from the previous step, so the rule's inputs are delayed.
-
-    Rules that share their weights take turns: this one follows the `earlier` instructions.
-    """
+def lower_rule(op: Operator, weights: Signal, draft: Draft) -> None:
+    """Nengo applies the change from the previous step, so the rule's inputs are delayed."""
 
     def delayed(signal: Signal) -> range:
         state, drive = draft.graph.add_states(signal.size, 0.0, Role.PINNED_STATE)
@@ -31,7 +26,6 @@ def lower_rule(
     post = third = delayed(op.error if rule == Rule.PES else op.post_filtered)
     if rule in (Rule.BCM, Rule.VOJA):
         third = delayed(op.theta if rule == Rule.BCM else op.learning_signal)
-    made: list[Instruction] = []
     height = max(_PART // columns, 1)
     for row in range(0, rows, height):
         count = min(height, rows - row)
@@ -39,14 +33,7 @@ def lower_rule(
         if rule in (Rule.OJA, Rule.VOJA):
             parameters += [op.beta] if rule == Rule.OJA else list(op.scale[row : row + count])
         inputs = (At(pre[0]), At(post[row]), At(third[0 if rule == Rule.VOJA else row]))
-        entries = draft.stored[weights][row * columns :][: count * columns]
-        matrix = At(entries[0])
+        matrix = At(draft.stored[weights][row * columns])
         operands = (rule, matrix, count, columns, *inputs, draft.coefficients.add(parameters))
         cost = count * (2 + 0.15 * columns)
-        instruction = Instruction(code=Code.LEARN, operands=operands, cost=cost)
-        if weights not in draft.learned:
-            instruction.writes.append(entries)
-            instruction.after += earlier[len(made) : len(made) + 1]
-        made.append(instruction)
-    draft.instructions += made
-    return made
+        draft.instructions.append(Instruction(code=Code.LEARN, operands=operands, cost=cost))

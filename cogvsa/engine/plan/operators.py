@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from nengo.builder import Model, Operator, Signal
+from nengo.builder.learning_rules import SimOja
 from nengo.builder.neurons import SimNeurons
 from nengo.builder.operator import Copy, SimPyFunc, TimeUpdate
 from nengo.builder.probe import SimProbe
@@ -22,6 +23,11 @@ from .neuron_models import COMPILED_TYPES
 from .populations import Populations
 
 _NOISE_PART = 2048  # values in one instruction
+
+
+def _forgets(op: Operator) -> bool:
+    """Whether it is Oja's rule on a constant input, which is how weights are made to decay."""
+    return type(op) is SimOja and op.pre_filtered.readonly
 
 
 class Lowering:
@@ -70,15 +76,14 @@ class Lowering:
                 apply, *others = self._readers.get(op.delta, [None])
                 if type(apply) is Copy and not others and apply.inc and apply.dst.ndim == 2:
                     rules[op] = apply
-        # Oja and Voja read the weights, so they must not see another rule's change first. One of
-        # them can share its weights, by going before the others.
-        plain = {apply for op, apply in rules.items() if apply.dst not in op.reads}
-        known = set(rules.values())
+        # Oja and Voja read the weights, so they must not see another rule's change first. A rule
+        # that only forgets can share its weights, as it is put before the others.
+        plain = {apply for op, apply in rules.items() if apply.dst not in op.reads or _forgets(op)}
         return {
             op: apply
-            for op, apply in sorted(rules.items(), key=lambda rule: rule[1] in plain)
-            if known.issuperset(writers := self.draft.writers.get(apply.dst, [None]))
-            and len(set(writers) - plain) <= 1
+            for op, apply in rules.items()
+            if self._private(apply, [apply.dst])
+            or plain.issuperset(self.draft.writers.get(apply.dst, [None]))
         }
 
     def _has_kernel(self, op: Operator) -> bool:
@@ -118,25 +123,25 @@ class Lowering:
             draft.snapshots.update({signal.base: None for signal in op.updates})
         for apply in self._rules.values():
             draft.store(apply.dst)
-            if self._private(apply, [apply.dst]):
-                draft.learned.add(apply.dst)
+            draft.shares_weights |= apply.dst in draft.learned
+            draft.learned.add(apply.dst)
         for op in self._operators:
             if type(op) is SimNeurons and op in self._compiled:
                 if type(op.neurons) in COMPILED_TYPES:
                     self.populations.add(op)
                 else:
                     self.populations.add_host(op)
-        done = self.populations.absorbed | {*self._rules, *self._rules.values()}
-        for op in self._operators:
+        done = self.populations.absorbed | set(self._rules.values())
+        # Saved states depend on this order.
+        for op in sorted(self._operators, key=lambda op: not _forgets(op)):
             if op not in self._compiled or op in done or type(op) is SimNeurons:
                 continue
             if type(op) is SimProcess:
                 self._lower_process(op)
+            elif op in self._rules:
+                lower_rule(op, self._rules[op].dst, draft)
             else:
                 lower_linear(op, draft)
-        latest: dict[Signal, list[Instruction]] = {}
-        for op, apply in self._rules.items():
-            latest[apply.dst] = lower_rule(op, apply.dst, draft, latest.get(apply.dst, []))
         self.add_host_calls(hosted)
 
     def _next_stream(self, op: Operator) -> int:
