@@ -69,7 +69,7 @@ class Grid:
         return {name: levels for name, levels in named if len(levels) > 1}
 
     def __len__(self) -> int:
-        return math.prod(map(len, [*self.parameters.values(), *self.lesions.values()]))
+        return math.prod(map(len, self.axes.values()))
 
     def __iter__(self) -> Iterator[Cell]:
         """The cells, with the last axis changing fastest."""

@@ -43,7 +43,8 @@ def replication(
             means = people.resampled(rng)["human"].set_axis(people.figures.index)
             change = means.loc[points.index] - points["human"]
             # A plain bootstrap of a few people is too narrow, as a normal is beside Student's t.
-            return change.fillna(0).to_numpy(float) * (count / rng.chisquare(count - 1)) ** 0.5
+            widening = (count / rng.chisquare(count - 1)) ** 0.5
+            return np.asarray(widening * change.fillna(0), float)
 
         return Replication("people", resample)
 

@@ -87,7 +87,7 @@ class Surrogate:
                 value, pull = value + caution * (1 - likeness @ known), pull - caution * known
             away, strength = STRIDE * strides - lure[0], lure[1]
             gradient = 2 * STRIDE * (pull @ slopes + strength * away)
-            return (value + strength * away @ away) / unit, gradient / unit
+            return float(value + strength * away @ away) / unit, gradient / unit
 
         first, bounds = start / STRIDE, [(0, 1 / STRIDE)] * len(start)
         unit = abs(loss(first, 1.0)[0]) or 1.0

@@ -49,7 +49,7 @@ def plot_sweep(swept: Sweep, measure: str | None = None) -> Figure:
         figure.set_layout_engine("constrained", h_pad=0.1, w_pad=0.12)
         panels = figure.subplots(rows, len(shown), squeeze=False, sharey="col")
         for row, place in np.ndindex(panels.shape):
-            axes, column = panels[row, place], shown[place]
+            axes, column = panels.item(row, place), shown[place]
             if len(facets) > FACETS:
                 _dots(axes, cells, names[row], column)
                 _frame(axes, cells, names[row], column, labels[column])
@@ -77,9 +77,9 @@ def plot_sweep(swept: Sweep, measure: str | None = None) -> Figure:
 
 def _lines(axes: Axes, cells: pd.DataFrame, names: Sequence[str], column: str) -> None:
     lines = list(cells.groupby(names[1])) if len(names) > 1 else [(None, cells)]
-    for index, (level, line) in enumerate(lines):
+    for index, (_, line) in enumerate(lines):
         line = line.sort_values(names[0])
-        labelled = level is not None and index in _thinned(len(lines))
+        labelled = len(names) > 1 and index in _thinned(len(lines))
         axes.errorbar(
             line[names[0]],
             line[column],
@@ -88,7 +88,7 @@ def _lines(axes: Axes, cells: pd.DataFrame, names: Sequence[str], column: str) -
             marker="o",
             markersize=4,
             elinewidth=0.8,
-            label=f"{names[1]} {level:g}" if labelled else None,
+            label=f"{names[1]} {line[names[1]].iloc[0]:g}" if labelled else None,
         )
 
 

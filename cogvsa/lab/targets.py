@@ -34,7 +34,7 @@ class Target:
         """What turns each point's error into a residual, whose squares add up to the loss."""
         measures = self.points["measure"]
         shares = measures.map(self.weights) / measures.map(measures.value_counts())
-        return np.sqrt(shares.to_numpy(float))
+        return (shares**0.5).to_numpy(float)
 
     def misfit(self, scores: Array) -> Misfit:
         """The weighted squared error of the model's true means, from a row for each subject."""
