@@ -34,8 +34,8 @@ theory = Theory(
             **{each.name: each.value for each in free.PARAMETERS},
         },
         "n-back": {each.name: each.value for each in nback.PARAMETERS},
-        "confusable-lists": {"threshold": 0.12, "fluctuation": 0.06},
-        "backward-recall": {"retention": 0.85, "recency": 1.2},
+        "confusable-lists": {"threshold": 0.05, "fluctuation": 0.07316},
+        "backward-recall": {"retention": 0.8589, "recency": 1.354},
         "hebb-repetition": {"threshold": 0.12, "learning": 0.03},
     },
 )
