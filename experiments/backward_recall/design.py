@@ -63,7 +63,7 @@ class BackwardRecall(Experiment[OrderedRecall]):
     )
     criteria = (Criterion.rmse("spc", 0.10),)
     quick = Design(subjects=8, trials=12)
-    full = Design(subjects=24, trials=24)
+    full = Design(subjects=24, trials=16)
     fitting = Design(subjects=4, trials=6)
 
     def task(self, conditions: Sequence[Condition], seed: int) -> OrderedRecall:
