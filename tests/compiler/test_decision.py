@@ -28,6 +28,13 @@ def test_time_is_the_bound_over_the_evidence_from_when_the_race_starts(run, evid
     assert recording.value("way", 0.3 + 0.2 / evidence) == pytest.approx(0.4, abs=0.06)
 
 
+def test_constant_evidence_has_no_head_start(run):
+    m = Model(32)
+    m.decision("choice", {"L": 1, "R": 1.2 * m.input("right", range=(0, 1))}, over=0.3)
+    (response,) = run(m, Step(0.5, right=1)).responses("choice")
+    assert response[:2] == ("R", pytest.approx(0.25 + LATENCY, abs=0.02))
+
+
 def test_a_choice_is_final_and_the_next_race_starts_afresh(run):
     steps = [Step(0.3, go=1, left=1, right=0.7), Step(0.4, go=1, left=-2, right=2), Step(0.1)]
     first, second = run(racing(over=0.2), *steps, Step(0.4, go=1, right=1)).responses("choice")

@@ -29,6 +29,9 @@ class Race(NamedTuple):
 def race(graph: Graph, rates: Flow, running: Flow, stopped: Flow) -> Race:
     """Integrate `rates`, in bounds a second, from when `running` turns true until `stopped`."""
     size = rates.size
+    if rates.offset.any():
+        # As a bias, a constant would skip the synapse, and start a trial with a lead.
+        rates = graph.relay(rates, role="rates").output
     accumulators = graph.population("accumulators", size, _ACCUMULATOR)
     level = accumulators.output
     # Evidence against an option stops at zero; between races, so does evidence for it.
