@@ -192,6 +192,18 @@ def test_a_memory_holds_and_fades_slowly_despite_coarse_rates():
 
 
 @emulator
+def test_a_rule_that_keeps_winning_is_not_interrupted():
+    m = Model(16)
+    state = m.buffer("state", ["first", "second"], initial="first")
+    m.rule("step", state.matches("first"), state.set("second"))
+    m.rule("route", state.matches("second"), m.channel("out", ["a"]).set(m.input("word", ["a"])))
+    for seed in range(3):
+        firings = cogvsa.simulate(m, [Step(1.5, word="a")], "loihi", seed, watch=[]).firings
+        assert [firing.rule for firing in firings] == ["step", "route"]
+        assert firings[-1].end == 1.5
+
+
+@emulator
 def test_a_filter_slower_than_the_chips_decays_is_kept_or_refused():
     m = Model(16)
     x = m.input("x", range=(0, 1))

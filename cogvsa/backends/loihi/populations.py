@@ -27,6 +27,8 @@ from cogvsa.compiler.tunings import STEP
 
 #: A graded unit with more input axons than this gets them through a relay.
 _WIDE = 24
+#: In steps. A shorter synapse lets through enough spike noise to interrupt a rule.
+_SHORTEST = 2.5
 #: The longest synapse of a memory, in steps, and the radii that its current may reach.
 _LONGEST, _HELD = 1024, 12.0
 #: The most radii that a current has room for. A bound above this counts rivals that exclude each
@@ -69,10 +71,10 @@ class Ensembles:
         recurrent = graded and self.output in given.terms
         wide = graded and not recurrent and given.fan_in > _WIDE
         # Each relay on the way takes a step, which the synapse gives back.
-        bank.current_decay = decay_for(fastest / DT - 1 - wide)
+        bank.current_decay = decay_for(max(fastest / DT - 1 - wide, _SHORTEST))
         for seconds, slower in inputs.items():
             if seconds != fastest:
-                wanted = decay_for(seconds / DT - 1 - wide)
+                wanted = decay_for(max(seconds / DT - 1 - wide, _SHORTEST))
                 given += retimed(part, slower, wanted, bank.current_decay, banks)
         inhibition = retimed(part, shut, decay_for(FAST / DT - 1), bank.current_decay, banks)
 
@@ -88,8 +90,9 @@ class Ensembles:
             most += INHIBITION * shut.reach().max()
         arriving = given.reach().max() + INHIBITION * inhibition.reach().max()
         most, arriving = min(most, _WIDEST), min(arriving, _WIDEST) * bank.current_decay / WHOLE
-        room = min(MOST_CURRENT / max(most, 1), MOST_ARRIVING / max(arriving, 1e-3))
-        self.scale = min(self.scale, 0.9 * room)
+        # In a single step, a relay that is catching up can pass its signal's bound.
+        room = 0.9 * MOST_CURRENT / max(most, 1), 0.6 * MOST_ARRIVING / max(arriving, 1e-3)
+        self.scale = min(self.scale, *room)
         if recurrent:
             self._snap(given)
 
