@@ -36,7 +36,7 @@ theory = Theory(
         "n-back": {each.name: each.value for each in nback.PARAMETERS},
         "confusable-lists": {"threshold": 0.05, "fluctuation": 0.07316},
         "backward-recall": {"retention": 0.8589, "recency": 1.354},
-        "hebb-repetition": {"threshold": 0.12, "learning": 0.03},
+        "hebb-repetition": {"threshold": 0.307, "learning": 0.06301},
     },
 )
 

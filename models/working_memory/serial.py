@@ -1,5 +1,7 @@
 """Serial recall, after Ordinal Serial Encoding (Choo & Eliasmith 2010) and Spaun's memory."""
 
+import math
+
 from cogvsa import Model
 from cogvsa.tasks import OrderedRecall, Parameters, RecallSession, SerialRecall
 
@@ -23,7 +25,9 @@ def build(task: SerialRecall, p: Parameters, seed: int) -> Model:
     position = m.buffer("position", positions, initial=task.slots[0])
     attention = m.memory("attention", range=(0, 1), initial=1)
     primacy = m.memory("primacy")
-    recency = m.memory("recency")
+    # A store that is often cleared looks shorter to the compiler than it gets within a list.
+    longest = 1.3 / math.sqrt(1 - p["retention"] ** 2) if isinstance(task, RecallSession) else None
+    recency = m.memory("recency", length=longest)
 
     item = word * position
     effects = [
@@ -42,8 +46,8 @@ def build(task: SerialRecall, p: Parameters, seed: int) -> Model:
         m.when(
             ready, primacy.clear(), recency.clear(), attention.set(1), position.set(task.slots[0])
         )
-        # The start of a list is the cue for the rest of it.
-        links = m.associations("links", length=1.0)
+        # The start of a list is the cue for the rest of it. The range allows some 20 repetitions.
+        links = m.associations("links", length=30 * p["learning"])
         effects.append(links.learn(primacy, item, over=encoding.ENCODING / p["learning"]))
         trace += links.recall(primacy)
 
