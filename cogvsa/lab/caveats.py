@@ -16,12 +16,18 @@ NEAR, MOST = 0.02, 0.7
 ENOUGH = 24
 
 
-def on_values(free: Sequence[Parameter], estimates: pd.DataFrame) -> Iterator[str]:
+def on_values(
+    free: Sequence[Parameter], estimates: pd.DataFrame, tried: pd.DataFrame
+) -> Iterator[str]:
     """Of values that their range holds back, and those that the data leave open."""
     for each, row in zip(free, estimates.to_dict("records"), strict=True):
         value, low, high = (share_of(each, row[column]) for column in ("value", "low", "high"))
         if high - low > MOST:
-            yield f"These data hardly determine {each.name}: its interval is most of its range."
+            yield (
+                f"These data hardly determine {each.name} from {tried[each.name].min():g} to "
+                f"{tried[each.name].max():g}, which is as far as the search went. Its interval is "
+                "most of its range, and beyond those values says only that they were not tried."
+            )
         elif min(value, 1 - value) < NEAR:
             yield f"{each.name} is at an end of its range, so a better value may lie beyond it."
 

@@ -234,7 +234,7 @@ def _estimate(
             "high": ends[1],
         }
     )
-    notes += caveats.on_values(free, estimates)
+    notes += caveats.on_values(free, estimates, pd.DataFrame(searched.history))
     notes += caveats.on_search(best, points, len(searched.history))
     if searched.failures:
         notes.append(
