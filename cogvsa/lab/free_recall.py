@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from cogvsa.lab.columns import Column
-from cogvsa.lab.experiment import Condition, Measure
+from cogvsa.lab.experiment import Condition, Mean, Measure
 from cogvsa.lab.list_columns import ITEM, LIST_LENGTH, POSITION
 
 #: The lags of the conditional response probability.
@@ -65,7 +65,7 @@ def pfr(responses: pd.DataFrame, by: list[str]) -> pd.Series[float]:
     rows = _studied(responses, by)
     earliest = rows.groupby("list")["output"].transform("min")
     rows = rows.assign(first=rows["output"] == earliest)[np.isfinite(earliest)]
-    return rows.groupby([*by, "position"])["first"].mean()
+    return Mean("first", "position")(rows, by)
 
 
 def lag_crp(responses: pd.DataFrame, by: list[str], lags: Sequence[int] = LAGS) -> pd.Series[float]:

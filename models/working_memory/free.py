@@ -17,8 +17,8 @@ FLUCTUATION, SMOOTHING = 0.3, 0.05
 LIST = "this list"
 
 PARAMETERS = tuple(
-    Parameter(*each, free=False, task=FreeRecall)
-    for each in (
+    Parameter(name, value, low, high, meaning, free=False, task=FreeRecall)
+    for name, value, low, high, meaning in (
         ("distraction", 0.3904, 0, 0.8, "share of the context's variance lost to a problem"),
         ("reinstatement", 0.2362, 0, 0.6, "weight of a recalled word's old context in the new one"),
         ("membership", 0.5195, 0, 1, "weight of the list as a whole in every cue"),

@@ -12,6 +12,8 @@ from cogvsa.lab.free_recall import lag_crp, n_recalled, pfr, recall_rows, spc
 STUDIES = Path(__file__).parents[3] / "shared/studies/memory"
 BY = ["subject"]
 
+pytestmark = pytest.mark.filterwarnings("ignore:Every row of .* is taken to have")
+
 
 def trials(*recalls, items="abcd", subject=1):
     return pd.DataFrame(
