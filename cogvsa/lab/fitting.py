@@ -234,7 +234,8 @@ def _estimate(
             "high": ends[1],
         }
     )
-    notes += caveats.on_values(free, estimates, pd.DataFrame(searched.history))
+    tried = searched.history.iloc[:, 1:-1].set_axis(names, axis=1)
+    notes += caveats.on_values(free, estimates, tried)
     notes += caveats.on_search(best, points, len(searched.history))
     if searched.failures:
         notes.append(
