@@ -109,8 +109,8 @@ theory = Theory(
     "analogy",
     "Reminding by the similarity of whole episodes, and mapping by competition between pairs",
     (
-        Parameter("threshold", 0.6, 0.05, 1.5, "least similarity that reminds"),
-        Parameter("access", 0.25, 0, 0.6, "sd of the noise in a probe's similarity to a memory"),
+        Parameter("threshold", 0.7127, 0.05, 1.5, "least similarity that reminds"),
+        Parameter("access", 0.2442, 0, 0.6, "sd of the noise in a probe's similarity to a memory"),
         Parameter(
             "confusion", 0.757, 0, 1.5, "sd of the noise in two elements' similarity", free=False
         ),

@@ -109,16 +109,20 @@ theory = Theory(
     "Matrices by inducing and testing one rule at a time, with limited patience and memory",
     (
         Parameter(
-            "patience", 0.88, 0, 8, "the restlessness, in sds, at which a setback is the last"
+            "patience", 0.7827, 0, 8, "the restlessness, in sds, at which a setback is the last"
         ),
-        Parameter("restlessness", 1.0, 0.1, 4, "seconds over which restlessness builds and wanes"),
-        Parameter("noise", 0.2, 0, 0.3, "sd of the noise on each value that is held in mind"),
-        Parameter("interference", 0.1, 0, 0.2, "strength that a held value takes from each other"),
+        Parameter(
+            "restlessness", 1.122, 0.1, 4, "seconds over which restlessness builds and wanes"
+        ),
+        Parameter("noise", 0.2053, 0, 0.3, "sd of the noise on each value that is held in mind"),
+        Parameter(
+            "interference", 0.1135, 0, 0.2, "strength that a held value takes from each other"
+        ),
         Parameter("dimensions", PERIOD, 12, 144, "of every pointer", free=False, integer=True),
     ),
     {Matrices: build},
     refits={"sandia-matrices": {}},
-    unlimited={"patience": 8, "noise": 0, "interference": 0},
+    unlimited={"patience": 8, "restlessness": 1, "noise": 0, "interference": 0},
     highlights=(
         *("attention", "gaze", "first value", "second value", "third value"),
         *("rule", "step", "predicted", "recalled", "restlessness"),
