@@ -43,8 +43,8 @@ def slopes(result: Result) -> pd.DataFrame:
 
 
 def _ratio(result: Result) -> float:
-    repeated = slopes(result).loc["repeated"]
-    return float(repeated["model"] / repeated["human"])
+    table = slopes(result)
+    return float((table["model"] / table["human"])["repeated"])
 
 
 class HebbRepetition(Experiment[RecallSession]):
