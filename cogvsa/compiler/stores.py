@@ -16,7 +16,7 @@ from cogvsa.compiler.graph import FAST, GRADED, Flow, Node
 from cogvsa.compiler.ranges import radii
 from cogvsa.compiler.thresholds import SAME, cosines
 from cogvsa.errors import MismatchError
-from cogvsa.language import Buffer, Condition, Effect, Expression, Memory, Part
+from cogvsa.language import Buffer, Cleanup, Condition, Effect, Expression, Memory, Part
 from cogvsa.language.expressions import Constant, Dot
 from cogvsa.language.parts import Previous, Writable
 
@@ -94,11 +94,17 @@ class Stores:
         terms = (source.value[:, None] @ self._truth(opened) for source, opened in constants)
         return sum(terms, Flow(np.zeros(size)))
 
-    def held_back(self, source: Expression, opened: Condition, late: float = 0.0) -> Expression:
+    def held_back(
+        self, source: Expression, opened: Condition, late: float | None = None
+    ) -> Expression:
         """`source`, late enough that a gate which closes as an input ends has shut by then.
 
-        Otherwise the input's disappearance would be written too. It is already `late` seconds late.
+        Otherwise the input's disappearance would be written too. It is already `late` seconds late:
+        by default, as late as the cleanups that it shares with the gate.
         """
+        if late is None:
+            tested = {term.key for term in opened.walk() if isinstance(term, Cleanup)}
+            late = max((delay(term) for term in source.walk() if term.key in tested), default=0.0)
         if self._lowering.writes.follows_input(source):
             seconds = max(FAST, (delay(opened) - late) / 3)
             for _ in range(4):

@@ -137,3 +137,12 @@ def test_an_accumulator_that_runs_out_of_range_is_reported(backend):
     m.always(m.memory("total", range=(0, 3)).integrate(m.input("x", range=(0, 1)), over=0.1))
     with pytest.warns(cogvsa.SaturationWarning, match="'total'"):
         cogvsa.simulate(m, [Step(0.6, x=1)], backend)
+
+
+def test_a_brief_write_of_a_slowly_cleaned_input_is_whole(run):
+    m = Model(32)
+    words = m.vocabulary(["x", "y"], orthogonal=True)
+    read = m.cleanup("read", m.cleanup("shape", m.input("seen", words), among=words), among=words)
+    m.when(read.present().onset(0.2), m.memory("held", words).set(read))
+    recording = run(m, Step(0.4, seen="x"), Step(0.2), Step(0.4, seen="y"), Step(0.6))
+    assert list(recording.similarity("held").iloc[-1]) == pytest.approx([0, 1], abs=0.1)
