@@ -29,8 +29,9 @@ class Cores:
             # By name, this might be the context of the copy of loky that joblib holds.
             context=ctx_loky,
             timeout=_LINGER,
-            initializer=_end_with,
-            initargs=(os.getpid(),),
+            initializer=_begin,
+            # Other arguments give new processes, so a relative path means the same in all.
+            initargs=(os.getpid(), os.getcwd()),
             env=_ONE_THREAD,
         )
         try:
@@ -56,8 +57,9 @@ class Cores:
             self._executor.shutdown(kill_workers=True)
 
 
-def _end_with(parent: int) -> None:
-    """Keep a worker from outliving a run that is killed."""
+def _begin(parent: int, folder: str) -> None:
+    """Work in the run's folder, and do not outlive a run that is killed."""
+    os.chdir(folder)
 
     def wait() -> None:
         try:

@@ -23,7 +23,7 @@ from cogvsa.lab.style import FITTED, INK, MUTED, PREDICTED, WIDTH, style
 #: Inches: the margins, the heading, and the room above and below a row of panels.
 LEFT, RIGHT, HEADING, FOOT, ABOVE, BELOW, GAP = 0.75, 0.2, 1.1, 0.3, 0.5, 0.3, 0.14
 #: A panel is as wide as it has points, but no narrower than this, and a row holds this many.
-NARROWEST, ROW = 3.2, 44
+NARROWEST, ROW = 3.2, 50
 RIVAL_DASHES = ("--", ":", "-.")
 #: For models that are compared: colours that stay apart for colour-blind readers, and shapes.
 LOOKS = ((FITTED, "o"), (PREDICTED, "s"), ("#009e73", "^"), ("#cc79a7", "D"), ("#56b4e9", "v"))

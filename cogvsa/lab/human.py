@@ -155,7 +155,8 @@ def _holds_means(experiment: Experiment[Any], table: Table, renamed: Mapping[str
         bool(present & set(map(fold, (each.name, *each.aliases))))
         for each in (measure, mean, SUBJECT)
     )
-    return (has_measure and has_mean) or ((has_measure or has_mean) and not has_subject)
+    signs = has_measure or has_mean or experiment.norms is not None
+    return (has_measure and has_mean) or (signs and not has_subject)
 
 
 def _means(scores: pd.DataFrame, point: list[str]) -> pd.DataFrame:

@@ -94,7 +94,7 @@ class HebbRepetition(Experiment[RecallSession]):
         "items, as it does for people"
     )
     criteria = (Criterion("slope of the repeated list, over people's", _ratio, 1 / 1.5, 1.5),)
-    quick = Design(subjects=16, trials=1)
+    quick = Design(subjects=12, trials=1)
     full = Design(subjects=48, trials=1)
     fitting = Design(subjects=4, trials=1)
 

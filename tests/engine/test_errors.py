@@ -1,6 +1,7 @@
 """Mistakes get a clear error, and long runs can be stopped."""
 
 import _thread
+import signal
 import threading
 
 import nengo
@@ -97,7 +98,10 @@ def test_probes_and_trials_that_would_not_fit(net):
         assert sim.n_steps == 2
 
 
-def test_ctrl_c_stops_a_run_that_would_take_days(net):
+def test_ctrl_c_stops_a_run_that_would_take_days(net, request):
+    # A shell starts its background jobs with Ctrl-C ignored, and the run would then never end.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     with Simulator(net, progress_bar=False, trials=4) as sim:
         threading.Timer(0.05, _thread.interrupt_main).start()
         with pytest.raises(KeyboardInterrupt):

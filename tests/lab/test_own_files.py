@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -133,7 +134,11 @@ def test_a_starter_takes_each_experiment_and_its_trials_read_back(name, tmp_path
 def test_the_copy_of_a_built_in_model_has_its_parameters_and_mechanism(name, tmp_path):
     experiment = lab.find_experiment(lab.new_model(tmp_path / "mine.py", start_from=name))
     theory, copy = lab.models()[name], lab.find_model(tmp_path / "mine.py", experiment)
-    assert copy.settings(experiment.name) == theory.settings(experiment.name)
+    settings, needed = copy.settings(experiment.name), {"task": experiment.task_type}
+    assert settings.keys() >= theory.settings(experiment.name, **needed).keys()
+    for key, each in settings.items():
+        assert each == replace(theory.settings(experiment.name)[key], task=None)
+    assert "reinstatement" not in settings
     original, copied = (each.builder(experiment.task_type) for each in (theory, copy))
     assert (copied.__name__, copied is original) == (original.__name__, False)
 

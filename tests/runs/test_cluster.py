@@ -108,7 +108,7 @@ def test_a_web_server_is_not_taken_for_a_scheduler(monkeypatch):
 
 def test_without_dask_the_extra_is_named(study, silent, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InvalidValueError, match=r"cogvsa\[cluster\]"):
+    with pytest.raises(CogvsaError, match=r"pip install .*\[cluster\]"):
         study.run(cluster=silent)
 
 

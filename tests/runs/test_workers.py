@@ -60,3 +60,10 @@ def test_a_kept_piece_comes_back_exactly(tmp_path):
 def test_a_result_that_cannot_be_kept_is_still_returned(tmp_path):
     with Pieces(tmp_path, {}) as kept, pytest.warns(UserWarning, match="type complex"):
         assert spread([complex], kept=kept) == [0j]
+
+
+def test_workers_follow_a_change_of_folder(tmp_path, monkeypatch):
+    for name in "ab":
+        (tmp_path / name).mkdir()
+        monkeypatch.chdir(tmp_path / name)
+        assert spread([os.getcwd, os.getcwd], workers=2) == [os.getcwd()] * 2

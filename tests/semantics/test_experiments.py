@@ -58,7 +58,7 @@ def test_silenced_neurons_cover_no_pair(text_file, tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [("cat,dog,3\n", "word1,word2,rating"), ("word1,word2,rating\n=1+1,dog,3\n", "line 2")],
+    [("cat,dog,3\n", "no column 'word1'"), ("word1,word2,rating\n=1+1,dog,3\n", "line 2")],
 )
 def test_bad_norms(tmp_path, content, cause):
     (tmp_path / "pairs.csv").write_text(content)
