@@ -108,12 +108,9 @@ def fit(
             resume=resume,
             progress=progress,
         )
-    written = f"The report is {found.folder}/report.html, with the tables and the runs beside it."
+    show_fit(found, as_json)
     if as_json:
-        terminal.print_json(found.to_dict())
-        print(written, file=sys.stderr)
         return
-    _print(found)
     values = (held | {**found.parameters}).items()
     settings = [word for name, value in values for word in ("--set", f"{name}={value:.12g}")]
     if human or hold_out or measure:
@@ -124,19 +121,25 @@ def fit(
         advice = "To run the full design at these parameters"
         named = [str(word) for pair in given if pair[1] for word in pair]
         words = ["cogvsa", "run", experiment, "--full", *named, *settings]
-    print(f"\n{written}\n{advice}:\n\n  {shlex.join(words)}")
+    print(f"{advice}:\n\n  {shlex.join(words)}")
 
 
-def _print(found: "Fit") -> None:
+def show_fit(found: "Fit", as_json: bool) -> None:
+    """Print a fit's agreement with people, its values, and where its files are."""
     from cogvsa.cli import terminal
     from cogvsa.lab.fit_report import agreement_table
 
+    written = f"The report is {found.folder}/report.html, with the tables and the runs beside it."
+    if as_json:
+        terminal.print_json(found.to_dict())
+        print(written, file=sys.stderr)
+        return
     result = found.result
     print(f"{result.experiment.name}: {result.model} fitted to {result.people}\n")
     terminal.print_table(agreement_table(found))
     print("\nNoise is the RMS of the human standard errors.\n")
     terminal.print_table(found.estimates)
-    print("", found.account, *found.notes, sep="\n")
+    print("", found.account, *found.notes, "", written, sep="\n")
 
 
 def _names(options: list[str] | None) -> list[str] | None:

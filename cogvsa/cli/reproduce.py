@@ -8,6 +8,8 @@ import typer
 
 from cogvsa.cli import options
 from cogvsa.cli.experiments import show_result
+from cogvsa.cli.fit import show_fit
+from cogvsa.cli.sweep import show_sweep
 from cogvsa.errors import InvalidValueError
 
 
@@ -70,7 +72,9 @@ def reproduce(
 
 
 def rerun(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder that 'run' wrote.")],
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="The folder of a run, fit or sweep.")
+    ],
     experiment: Annotated[
         str | None, typer.Option(metavar="FILE.py", help="The experiment, if the folder lacks it.")
     ] = None,
@@ -106,7 +110,12 @@ def rerun(
             resume=resume,
             progress=progress,
         )
-    show_result(result, as_json)
+    if isinstance(result, lab.Fit):
+        show_fit(result, as_json)
+    elif isinstance(result, lab.Sweep):
+        show_sweep(result, as_json)
+    else:
+        show_result(result, as_json)
     same = result.folder is not None and same_tables(folder, result.folder)
     print(
         f"The tables {'are identical to' if same else 'differ from'} those of {folder}.",

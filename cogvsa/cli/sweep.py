@@ -1,12 +1,15 @@
 """The command ``sweep``."""
 
 import sys
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from cogvsa.cli import data, options
 from cogvsa.errors import InvalidValueError
+
+if TYPE_CHECKING:
+    from cogvsa.lab import Sweep
 
 #: The cells that are printed.
 SHOWN = 30
@@ -55,7 +58,6 @@ def sweep(
     from cogvsa import lab
     from cogvsa.cli import terminal
     from cogvsa.compiler import Lesion
-    from cogvsa.lab.sweep_report import cell_table
 
     with terminal.progress(f"Sweeping {experiment}") as progress:
         swept = lab.sweep(
@@ -77,6 +79,14 @@ def sweep(
             resume=resume,
             progress=progress,
         )
+    show_sweep(swept, as_json)
+
+
+def show_sweep(swept: "Sweep", as_json: bool) -> None:
+    """Print a sweep's cells, and where its files are."""
+    from cogvsa.cli import terminal
+    from cogvsa.lab.sweep_report import cell_table
+
     if as_json:
         terminal.print_json(swept.to_dict())
     else:

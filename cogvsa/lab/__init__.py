@@ -43,6 +43,7 @@ from cogvsa.lab.running import run
 from cogvsa.lab.scoring import Agreement, Comparison
 from cogvsa.lab.semantics import load_memory, remember, save_memory
 from cogvsa.lab.starters import new_experiment, new_model
+from cogvsa.lab.sweep_files import load_sweep
 from cogvsa.lab.sweep_report import plot_sweep
 from cogvsa.lab.sweeping import sweep
 from cogvsa.lab.sweeps import Sweep
@@ -85,6 +86,7 @@ __all__ = [
     "load",
     "load_fit",
     "load_memory",
+    "load_sweep",
     "main_figure",
     "map_analogy",
     "models",

@@ -69,12 +69,16 @@ class Campaign:
         with Pieces(self.folder, self._settings, self._resume, records) as kept:
             yield kept
 
-    def write(self, result: Result, files: Iterable[tuple[str, bytes]]) -> None:
-        """Write the record of the settings and inputs, of which `result` is a run, and `files`."""
+    def write(self, result: Result, again: Settings, files: Iterable[tuple[str, bytes]]) -> None:
+        """Write the record of the settings and inputs, of which `result` is a run, and `files`.
+
+        `again` holds the arguments that repeat the call, apart from its inputs. It leaves none to
+        a default that a model or an experiment might change.
+        """
         if self.folder is None:
             return
         recorded = record_files(replace(result, plan=self._plan), self.folder)
-        record = json.loads(recorded[RECORD]) | {"settings": self._settings}
+        record = json.loads(recorded[RECORD]) | {"settings": self._settings, "arguments": again}
         del record["fitted"], record["text_columns"]
         for source in ((recorded | {RECORD: json_bytes(record)}).items(), files):
             for name, content in source:

@@ -5,16 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
-from cogvsa.errors import InvalidValueError
 from cogvsa.lab.experiment import Experiment
 from cogvsa.lab.figures import main_figure
 from cogvsa.lab.files import json_bytes, read_document
 from cogvsa.lab.fit_report import fit_page
 from cogvsa.lab.fits import Fit
-from cogvsa.lab.loading import kind_of, load, read_csv
-from cogvsa.lab.pieces import UNFINISHED, UnfinishedError
+from cogvsa.lab.loading import load, read_csv, reading
 from cogvsa.lab.result import FORMAT
 from cogvsa.lab.style import png
 
@@ -36,12 +32,8 @@ def load_fit(
 ) -> Fit:
     """The fit that a finished folder holds. `experiment` is as for `load`."""
     folder = Path(folder)
-    if (folder / UNFINISHED).is_dir():
-        raise UnfinishedError(folder)
-    if (kind := kind_of(folder)) != "fit":
-        raise InvalidValueError(f"{folder} holds a {kind}, and not a fit.")
-    document = read_document(folder / "fit.json", FORMAT)
-    try:
+    with reading(folder, "fit"):
+        document = read_document(folder / "fit.json", FORMAT)
         search, confirmed = document["search"], document["confirmation"]
         estimates, history, refits = (read_csv(folder / name, ["parameter"]) for name in TABLES)
         return Fit(
@@ -56,5 +48,3 @@ def load_fit(
             confirmation=confirmed and load(folder / confirmed["backend"], experiment),
             folder=folder,
         )
-    except (OSError, KeyError, TypeError, pd.errors.ParserError, pd.errors.EmptyDataError) as error:
-        raise InvalidValueError(f"{folder} is not as a fit left it ({error!r}).") from None

@@ -122,12 +122,13 @@ def fit(
     generations = math.ceil(evaluations / POPULATION)
     runs = _closing_runs(whole, full)
 
+    unseen = hold_out and [{name: str(each[name]) for name in each} for each in hold_out]
     asked = {
         "command": "fit",
         "free": [each.name for each in searchable],
         "fitted measures": dict(target.weights),
         "fitted conditions": conditions,
-        "held out": hold_out and [{name: str(each[name]) for name in each} for each in hold_out],
+        "held out": unseen,
         "the fitted points": fingerprint(target.points),
         "evaluations": generations * POPULATION,
         "subjects in an evaluation": int(subjects),
@@ -191,7 +192,23 @@ def fit(
             confirmation=confirmation,
             folder=campaign.folder,
         )
-        campaign.write(ideal, fit_files(found))
+        again = {
+            "parameters": {name: each.value for name, each in settings.items() if not each.free},
+            "free": asked["free"],
+            "start": {each.name: each.value for each in searchable},
+            "hold_out": unseen,
+            "measures": measures and list(measures),
+            # In place of a time limit, which another machine would reach elsewhere.
+            "evaluations": done * POPULATION,
+            "subjects": int(subjects),
+            "trials": int(trials),
+            "bootstrap": bootstrap,
+            "confirm": confirm,
+            "full": full,
+            "backend": backend,
+            "seed": int(seed),
+        }
+        campaign.write(ideal, again, fit_files(found))
     return found
 
 

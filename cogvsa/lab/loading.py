@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -23,10 +24,11 @@ from cogvsa.lab.result import FORMAT, Result
 from cogvsa.lab.scoring import Agreement, Comparison
 from cogvsa.tasks import Parameter, Task
 
-#: What to do with a folder that is not a run's.
+#: What to do with a folder of each kind.
 _ELSEWHERE = {
+    "run": "lab.load reads it.",
     "fit": "Its runs are in the folders inside it, and lab.load_fit reads all of it.",
-    "sweep": "Its table is sweep.csv. Repeat its command with --resume to load all of it.",
+    "sweep": "Its table is sweep.csv, and lab.load_sweep reads all of it.",
     "comparison": "Each model's run is in a folder inside it.",
 }
 
@@ -57,9 +59,8 @@ class _Outline(Experiment[Any]):
     task_type = Task
 
     def __init__(
-        self, document: Mapping[str, Any], record: Mapping[str, Any] | None, columns: Sequence[str]
+        self, document: Mapping[str, Any], record: Mapping[str, Any], columns: Sequence[str]
     ) -> None:
-        record = record or {}
         study = record.get("study", {})
         self.name = document["experiment"]
         self.summary = study.get("summary", self.name)
@@ -89,21 +90,29 @@ def load(
     which has its labels; give `experiment` to get its own figures too.
     """
     folder = Path(folder)
+    with reading(folder, "run") as record:
+        return _read(folder, read_document(folder / "fit.json", FORMAT), record, experiment)
+
+
+@contextmanager
+def reading(folder: Path, kind: str) -> Iterator[dict[str, Any]]:
+    """Checks that a folder holds finished work of this kind, and explains a failure to read it.
+
+    It gives the content of run.json, which is empty for a folder that has none.
+    """
     if (folder / UNFINISHED).is_dir():
         raise UnfinishedError(folder)
-    record = read_record(folder)
-    if (kind := kind_of(folder)) != "run":
-        raise InvalidValueError(f"{folder} holds a {kind}, and not one run. {_ELSEWHERE[kind]}")
-    document = read_document(folder / "fit.json", FORMAT)
+    if (held := kind_of(folder)) != kind:
+        raise InvalidValueError(f"{folder} holds a {held}, and not a {kind}. {_ELSEWHERE[held]}")
     try:
-        return _read(folder, document, record, find_experiment(experiment) if experiment else None)
+        yield read_record(folder) or {}
     except CogvsaError:
         raise
     except OSError as error:
         raise InvalidValueError(f"Cannot read {error.filename}: {error.strerror}.") from None
     except (ValueError, TypeError, KeyError, AttributeError, IndexError) as error:
         raise InvalidValueError(
-            f"{folder} does not hold the files of a run as cogvsa wrote them "
+            f"{folder} does not hold the files of a {kind} as cogvsa wrote them "
             f"({type(error).__name__}: {error})."
         ) from None
 
@@ -119,22 +128,35 @@ def kind_of(folder: Path) -> str:
     return command if command in ("fit", "sweep") else "run"
 
 
+def experiment_of(
+    folder: Path,
+    document: Mapping[str, Any],
+    record: Mapping[str, Any],
+    factors: Sequence[str],
+    given: str | os.PathLike[str] | Experiment[Any] | None,
+) -> Experiment[Any]:
+    """The experiment that made a folder: the one given, a built-in one, or else an outline."""
+    name = document["experiment"]
+    if not given:
+        built_in = None if "experiment" in record.get("inputs", ()) else experiments().get(name)
+        return built_in or _Outline(document, record, factors)
+    experiment = find_experiment(given)
+    if experiment.name != name:
+        raise MismatchError(f"{folder} holds {name}, not {experiment.name}.")
+    return experiment
+
+
 def _read(
     folder: Path,
     document: Mapping[str, Any],
-    record: Mapping[str, Any] | None,
-    experiment: Experiment[Any] | None,
+    record: Mapping[str, Any],
+    given: str | os.PathLike[str] | Experiment[Any] | None,
 ) -> Result:
     first = document["conditions"][0]
     text = [name for name, level in first.items() if isinstance(level, str)]
     summary = read_csv(folder / "summary.csv", [*text, "measure"])
     summary = summary.astype(dict.fromkeys(("x", "human", "human_se", "model", "model_se"), float))
-    if experiment is None and not (record and "experiment" in record["inputs"]):
-        experiment = experiments().get(document["experiment"])
-    if experiment is None:
-        experiment = _Outline(document, record, list(first))
-    elif experiment.name != document["experiment"]:
-        raise MismatchError(f"{folder} holds {document['experiment']}, not {experiment.name}.")
+    experiment = experiment_of(folder, document, record, list(first), given)
     if record:
         fitted = [flag == "1" for flag in record["fitted"]]
         parameters = [

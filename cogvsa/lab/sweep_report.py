@@ -161,8 +161,9 @@ def sweep_sections(swept: Sweep) -> list[Section]:
     caption, table = cell_table(swept, headline, LISTED)
     fixed = [f"{name} = {value:g}" for name, value in swept.shared["parameters"].items()]
     for part, lesion in swept.shared["lesions"].items():
-        share = "varied" if lesion["share"] is None else f"{lesion['share']:g}"
-        fixed.append(f"lesion of {part}: {share}{', retrained' * lesion['retrained']}")
+        weights = "solved again" if lesion["retrained"] else "left as they were"
+        share = "" if lesion["share"] is None else f" of {lesion['share']:g}"
+        fixed.append(f"after the lesion{share} in {part}, the weights are {weights}")
     return [
         Section(labels[headline], "\n".join([text, *swept.notes]), plot_sweep(swept)),
         Section("The cells", caption, table=table),

@@ -3,35 +3,27 @@
 import itertools
 import os
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from cogvsa.backends import SaturationWarning
-from cogvsa.errors import InvalidValueError
 from cogvsa.lab.campaigns import Campaign, Stages, attempt, moved
 from cogvsa.lab.experiment import Experiment
-from cogvsa.lab.files import json_bytes, read_document
 from cogvsa.lab.grids import Grid, Shares, Values
-from cogvsa.lab.loading import read_csv
 from cogvsa.lab.plans import Plan, plan
 from cogvsa.lab.result import Result
 from cogvsa.lab.scoring import subject_scores
-from cogvsa.lab.style import png
 from cogvsa.lab.subjects import Progress, Session
-from cogvsa.lab.sweep_report import plot_sweep, sweep_page
-from cogvsa.lab.sweeps import FORMAT, Sweep
+from cogvsa.lab.sweep_files import FILES, load_sweep, sweep_files
+from cogvsa.lab.sweeps import SCORES, SHARED, Sweep, typed
 from cogvsa.lab.workers import spread
 from cogvsa.tasks import Theory
 from cogvsa.tasks.corpora import Source
 
-TABLE, AGREEMENT, DOCUMENT = FILES = "sweep.csv", "agreement.csv", "sweep.json"
-SHARED = "model", "backend", "seed", "subjects", "trials_per_condition"
-SCORES = "r", "rmse", "points", "noise_rmse", "baseline_rmse"
 #: Subjects whose responses are held together, so that memory does not grow with the grid.
 AT_ONCE = 1024
 
@@ -84,7 +76,7 @@ def sweep(
     asked = {"command": "sweep", "axes": list(axes), "levels of": axes, "retraining": retrained}
     campaign = Campaign(base, asked, FILES, out, resume)
     if campaign.folder and campaign.finished:
-        return _read(campaign.folder, study)
+        return load_sweep(campaign.folder, study)
 
     cells = [
         (dict(zip(axes, levels, strict=True)), moved(base, *cell))
@@ -106,7 +98,13 @@ def sweep(
             for levels, planned in some:
                 tally.add(levels, planned, list(itertools.islice(done, base.subjects)))
         swept = replace(tally.sweep(axes), folder=campaign.folder)
-        campaign.write(tally.first, _files(swept))
+        again = {
+            "parameters": {**base.cohort.parameters, **grid.parameters},
+            "lesions": grid.lesions,
+            "full": full,
+            **{name: base.settings[name] for name in ("subjects", "trials", "backend", "seed")},
+        }
+        campaign.write(tally.first, again, sweep_files(swept))
     return swept
 
 
@@ -195,37 +193,4 @@ class _Tally:
             for part, each in result.lesions.items()
         }
         table = pd.concat(self._tables, ignore_index=True)
-        return Sweep(
-            result.experiment, shared, axes, table, _typed(pd.DataFrame(self._rows)), notes
-        )
-
-
-def _typed(agreement: pd.DataFrame) -> pd.DataFrame:
-    """Counts stay whole beside a blank, and figures that are never defined stay numbers."""
-    counts = dict.fromkeys(("points", "neurons"), "Int64")
-    return agreement.astype(dict.fromkeys(("human", "model", "model_se", *SCORES), float) | counts)
-
-
-def _files(swept: Sweep) -> Iterator[tuple[str, bytes]]:
-    yield TABLE, swept.table.to_csv(index=False).encode()
-    yield AGREEMENT, swept.agreement.to_csv(index=False).encode()
-    yield DOCUMENT, json_bytes(swept.to_dict())
-    yield "figure.png", png(plot_sweep(swept))
-    yield "report.html", sweep_page(swept).encode()
-
-
-def _read(folder: Path, experiment: Experiment[Any]) -> Sweep:
-    document = read_document(folder / DOCUMENT, FORMAT)
-    try:
-        words = [each.name for each in experiment.factors if each.words]
-        return Sweep(
-            experiment,
-            {name: document[name] for name in (*SHARED, "human", "parameters", "lesions")},
-            document["axes"],
-            read_csv(folder / TABLE, [*words, "measure"]),
-            _typed(read_csv(folder / AGREEMENT, ["measure"])),
-            document["notes"],
-            folder,
-        )
-    except (OSError, KeyError, ValueError) as error:
-        raise InvalidValueError(f"{folder} is not as a sweep left it ({error!r}).") from None
+        return Sweep(result.experiment, shared, axes, table, typed(pd.DataFrame(self._rows)), notes)

@@ -15,6 +15,9 @@ from cogvsa.lab.experiment import Experiment
 
 #: The version of sweep.json's layout.
 FORMAT = 1
+#: The members of a run that every cell has in common.
+SHARED = "model", "backend", "seed", "subjects", "trials_per_condition"
+SCORES = "r", "rmse", "points", "noise_rmse", "baseline_rmse"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -61,3 +64,9 @@ class Sweep(Displayed):
     def __repr__(self) -> str:
         sizes = " x ".join(f"{len(levels)} {name}" for name, levels in self.axes.items())
         return f"<Sweep of {self.shared['model']} in {self.experiment.name}: {sizes}>"
+
+
+def typed(agreement: pd.DataFrame) -> pd.DataFrame:
+    """Counts stay whole beside a blank, and figures that are never defined stay numbers."""
+    counts = dict.fromkeys(("points", "neurons"), "Int64")
+    return agreement.astype(dict.fromkeys(("human", "model", "model_se", *SCORES), float) | counts)

@@ -70,7 +70,7 @@ theory = Theory(
         ),
         Parameter("doubt", 0.8398, 0.6, 1.2, "weight of an expected fact's absence as evidence"),
         Parameter("load", 4, 1, 32, "facts a word that neurons are scaled for", False, True),
-        Parameter("dimensions", 64, 16, 512, "of every pointer", free=False, integer=True),
+        Parameter("dimensions", 64, 16, 512, "at least; each name needs one", False, True),
     ),
     {FactRecognition: build},
     highlights=("person", "place", "person echo", "found", "expected", "towards yes", "towards no"),

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from cogvsa import lab
+from cogvsa import Lesion, lab
 from cogvsa.cli import main
 from cogvsa.errors import InvalidValueError
 
@@ -134,3 +134,58 @@ def test_each_model_file_gets_the_package_that_lies_beside_it(tmp_path):
             "theory = Theory(NAME, '', [], {})"
         )
     assert [lab.find_model(tmp_path / name / "model.py", None).name for name in "ab"] == ["a", "b"]
+
+
+def again(folder, capsys):
+    with pytest.raises(SystemExit) as ended:
+        main(["rerun", folder, "--workers", "1", "--out", "again"])
+    printed = capsys.readouterr()
+    assert "may differ" not in printed.err
+    assert ended.value.code == 0
+    return printed.out
+
+
+def test_a_fit_is_repeated_with_its_old_model_as_far_as_its_time_let_it_go(study, capsys):
+    study.edit("model.py", "1e999", "2")
+    first = lab.fit(
+        study.experiment,
+        study.model,
+        start={"gain": 0.6},
+        hold_out=[{"level": 0.5}],
+        subjects=2,
+        trials=1,
+        minutes=1e-9,
+        bootstrap=40,
+        confirm=False,
+        seed=3,
+        workers=1,
+        out="out",
+    )
+    assert first.timed_out
+    study.edit("slope.py", "gain * level", "0.5 * level")
+    assert "The tables are identical" in again("out", capsys)
+    second = lab.load_fit("again")
+    assert (second.parameters, len(second.history)) == (first.parameters, len(first.history))
+    assert second.result.measures["rating"].predicted.points == 1
+
+
+def test_a_sweep_is_loaded_and_repeated_without_its_model_file(study, capsys):
+    first = lab.sweep(
+        study.experiment,
+        study.model,
+        parameters={"gain": [0.5, 1]},
+        lesions={"all": [Lesion(0, True), Lesion(0.5, True)]},
+        backend="ideal",
+        subjects=2,
+        seed=3,
+        workers=1,
+        out="out",
+    )
+    study.model.unlink()
+    loaded = lab.load_sweep("out")
+    pd.testing.assert_frame_equal(loaded.table, first.table, check_dtype=False)
+    assert lab.plot_sweep(loaded).axes
+    assert "The tables are identical" in again("out", capsys)
+    assert lab.load_sweep("again").to_dict() == first.to_dict()
+    with pytest.raises(InvalidValueError, match=r"holds a sweep, and not a run.*load_sweep"):
+        lab.load("out")
