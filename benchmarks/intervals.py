@@ -11,8 +11,8 @@ import argparse
 import numpy as np
 import pandas as pd
 
-from cogvsa.lab.intervals import interval, refits, replication
-from cogvsa.lab.search import POPULATION, Misfit, Search
+from cogvsa.lab.fitting.intervals import interval, refits, replication
+from cogvsa.lab.fitting.search import POPULATION, Misfit, Search
 
 X = np.linspace(0, 1, 12)
 TRUTH, START = np.array([0.45, 0.6, 0.35]), [0.6, 0.45, 0.5]

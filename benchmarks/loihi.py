@@ -11,7 +11,7 @@ import numpy as np
 import cogvsa
 from cogvsa import CogvsaError, Model, Step, Subject, lab
 from cogvsa.backends.loihi import layout
-from cogvsa.lab.specimens import find_specimen
+from cogvsa.lab.inspection.specimens import find_specimen
 
 WORDS = ["a", "b", "c", "d", "e", "f"]
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from cogvsa.cli.terminal import print_ceilings, print_json
 from cogvsa.lab import ModelComparison
-from cogvsa.lab.report import predictions
+from cogvsa.lab.reports.report import predictions
 from cogvsa.lab.result import shown
 
 _HEADINGS = {

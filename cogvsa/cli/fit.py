@@ -127,7 +127,7 @@ def fit(
 def show_fit(found: "Fit", as_json: bool) -> None:
     """Print a fit's agreement with people, its values, and where its files are."""
     from cogvsa.cli import terminal
-    from cogvsa.lab.fit_report import agreement_table
+    from cogvsa.lab.fitting.fit_report import agreement_table
 
     written = f"The report is {found.folder}/report.html, with the tables and the runs beside it."
     if as_json:

@@ -96,7 +96,7 @@ def rerun(
     """
     from cogvsa import lab
     from cogvsa.cli import terminal
-    from cogvsa.lab.repeating import same_tables
+    from cogvsa.lab.storage.repeating import same_tables
 
     with terminal.progress(f"Simulating {folder} again") as progress:
         result = lab.rerun(

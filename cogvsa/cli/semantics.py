@@ -118,7 +118,7 @@ def remember(
     """Train a semantic memory on a corpus, and save it for 'cogvsa neighbours --memory'."""
     from cogvsa import lab
     from cogvsa.cli import terminal
-    from cogvsa.lab.semantics import check_new_file
+    from cogvsa.lab.problems.semantics import check_new_file
 
     check_new_file(file)
     with terminal.working("Reading"):

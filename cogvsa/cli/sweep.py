@@ -85,7 +85,7 @@ def sweep(
 def show_sweep(swept: "Sweep", as_json: bool) -> None:
     """Print a sweep's cells, and where its files are."""
     from cogvsa.cli import terminal
-    from cogvsa.lab.sweep_report import cell_table
+    from cogvsa.lab.fitting.sweep_report import cell_table
 
     if as_json:
         terminal.print_json(swept.to_dict())
@@ -102,7 +102,7 @@ def show_sweep(swept: "Sweep", as_json: bool) -> None:
 
 def _grid(given: list[str] | None, option: str) -> dict[str, list[float]]:
     """The values of ``NAME=A,B,C`` and ``NAME=FIRST:LAST:COUNT``, by name."""
-    from cogvsa.lab.grids import MOST_CELLS
+    from cogvsa.lab.fitting.grids import MOST_CELLS
 
     grid: dict[str, list[float]] = {}
     for setting in given or ():

@@ -19,7 +19,7 @@ from rich.progress import (
 from rich.table import Column, Table
 
 from cogvsa.lab import Experiment, Reproduction, Result
-from cogvsa.lab.report import predictions
+from cogvsa.lab.reports.report import predictions
 from cogvsa.lab.result import shown
 from cogvsa.tasks import Theory
 

@@ -1,13 +1,9 @@
 """Puts a model through an experiment, and sets its behaviour beside people's."""
 
-from cogvsa.lab.analogy import Alignment, Retrieval, map_analogy, retrieve_analogs
-from cogvsa.lab.analogy_figure import plot_alignment
+from cogvsa.lab.authoring.starters import new_experiment, new_model
 from cogvsa.lab.catalogue import experiments, find_experiment, find_model, models
-from cogvsa.lab.ceilings import Ceiling
 from cogvsa.lab.columns import Column, seconds
-from cogvsa.lab.comparing import ModelComparison, compare_models, compare_saved
 from cogvsa.lab.criteria import Criterion
-from cogvsa.lab.diagram import plot_model
 from cogvsa.lab.experiment import (
     Baseline,
     Condition,
@@ -18,36 +14,40 @@ from cogvsa.lab.experiment import (
     Measure,
     Trial,
 )
-from cogvsa.lab.exporting import export
-from cogvsa.lab.facts import recognise
-from cogvsa.lab.figures import main_figure, plot_curves, plot_measure, plot_models
-from cogvsa.lab.fit_files import load_fit
-from cogvsa.lab.fit_report import plot_search
-from cogvsa.lab.fits import Fit
-from cogvsa.lab.fitting import fit
-from cogvsa.lab.folders import check_folder, save
-from cogvsa.lab.gui import open_gui
-from cogvsa.lab.hanoi import solve_hanoi
-from cogvsa.lab.human import People, read_human, read_people
-from cogvsa.lab.loading import load
+from cogvsa.lab.fitting.fit_files import load_fit
+from cogvsa.lab.fitting.fit_report import plot_search
+from cogvsa.lab.fitting.fits import Fit
+from cogvsa.lab.fitting.fitting import fit
+from cogvsa.lab.fitting.sweep_files import load_sweep
+from cogvsa.lab.fitting.sweep_report import plot_sweep
+from cogvsa.lab.fitting.sweeping import sweep
+from cogvsa.lab.fitting.sweeps import Sweep
+from cogvsa.lab.inspection.exporting import export
+from cogvsa.lab.inspection.gui import open_gui
+from cogvsa.lab.inspection.resource_report import resources
+from cogvsa.lab.people.ceilings import Ceiling
+from cogvsa.lab.people.human import People, read_human, read_people
+from cogvsa.lab.plots.analogy_figure import plot_alignment
+from cogvsa.lab.plots.diagram import plot_model
+from cogvsa.lab.plots.figures import main_figure, plot_curves, plot_measure, plot_models
+from cogvsa.lab.plots.timeline import plot_rules, plot_similarity, plot_spikes, plot_trial
+from cogvsa.lab.problems.analogy import Alignment, Retrieval, map_analogy, retrieve_analogs
+from cogvsa.lab.problems.facts import recognise
+from cogvsa.lab.problems.hanoi import solve_hanoi
+from cogvsa.lab.problems.raven import solve_matrices
+from cogvsa.lab.problems.semantics import load_memory, remember, save_memory
 from cogvsa.lab.psifr import psifr_table
-from cogvsa.lab.raven import solve_matrices
-from cogvsa.lab.readers import Question, ReadingExperiment
-from cogvsa.lab.repeating import rerun
-from cogvsa.lab.report import Section
-from cogvsa.lab.reproducing import collect, reproduce
-from cogvsa.lab.reproduction import Reproduction
-from cogvsa.lab.resource_report import resources
+from cogvsa.lab.reports.comparing import ModelComparison, compare_models, compare_saved
+from cogvsa.lab.reports.report import Section
+from cogvsa.lab.reports.reproducing import collect, reproduce
+from cogvsa.lab.reports.reproduction import Reproduction
 from cogvsa.lab.result import Result
-from cogvsa.lab.running import run
+from cogvsa.lab.runs.readers import Question, ReadingExperiment
+from cogvsa.lab.runs.running import run
 from cogvsa.lab.scoring import Agreement, Comparison
-from cogvsa.lab.semantics import load_memory, remember, save_memory
-from cogvsa.lab.starters import new_experiment, new_model
-from cogvsa.lab.sweep_files import load_sweep
-from cogvsa.lab.sweep_report import plot_sweep
-from cogvsa.lab.sweeping import sweep
-from cogvsa.lab.sweeps import Sweep
-from cogvsa.lab.timeline import plot_rules, plot_similarity, plot_spikes, plot_trial
+from cogvsa.lab.storage.folders import check_folder, save
+from cogvsa.lab.storage.loading import load
+from cogvsa.lab.storage.repeating import rerun
 
 __all__ = [
     "Agreement",

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from cogvsa.errors import MismatchError, UnknownNameError
+from cogvsa.lab.authoring.user_files import load_experiment, load_model
 from cogvsa.lab.experiment import Experiment
-from cogvsa.lab.user_files import load_experiment, load_model
 from cogvsa.tasks import Theory
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
 from cogvsa.errors import InvalidValueError, UnknownNameError
-from cogvsa.lab.tables import fold
+from cogvsa.lab.people.tables import fold
 
 #: A function of whole columns, which it names in its arguments: ``lambda item, response: ...``.
 Formula = Callable[..., Any]

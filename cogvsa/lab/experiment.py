@@ -23,9 +23,9 @@ from cogvsa.tasks import Task, Theory
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from cogvsa.lab.report import Section
+    from cogvsa.lab.reports.report import Section
     from cogvsa.lab.result import Result
-    from cogvsa.lab.subjects import Cohort
+    from cogvsa.lab.runs.subjects import Cohort
     from cogvsa.tasks.corpora import Source
 
 #: One cell of the design: a level for each factor, by column name.

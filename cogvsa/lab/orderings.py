@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from cogvsa.canvas import Canvas
 from cogvsa.lab.criteria import Criterion
-from cogvsa.lab.report import Section
+from cogvsa.lab.reports.report import Section
 from cogvsa.lab.result import Result, shown
 from cogvsa.lab.style import FITTED, INK, MUTED, PREDICTED, WIDTH
 

@@ -13,15 +13,15 @@ import pandas as pd
 
 from cogvsa.compiler import Lesion
 from cogvsa.displayed import Displayed
-from cogvsa.lab.ceilings import Ceiling
-from cogvsa.lab.example import Example
 from cogvsa.lab.experiment import Experiment
-from cogvsa.lab.fingerprints import versions
+from cogvsa.lab.people.ceilings import Ceiling
+from cogvsa.lab.runs.example import Example
 from cogvsa.lab.scoring import Comparison, compare
+from cogvsa.lab.storage.fingerprints import versions
 from cogvsa.tasks import Parameter
 
 if TYPE_CHECKING:
-    from cogvsa.lab.plans import Plan
+    from cogvsa.lab.runs.plans import Plan
 
 #: The version of fit.json's layout.
 FORMAT = 1

@@ -12,8 +12,8 @@ import pandas as pd
 
 from cogvsa.displayed import Displayed
 from cogvsa.errors import MismatchError
-from cogvsa.lab.ceilings import Ceiling
 from cogvsa.lab.experiment import Experiment, Measure
+from cogvsa.lab.people.ceilings import Ceiling
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from cogvsa.lab import Result, Section, plot_trial
-from cogvsa.lab.timeline import Colours, colour_of
+from cogvsa.lab.plots.timeline import Colours, colour_of
 
 #: The parts to show, of those that a model has.
 SHOWN = ("goal", "target", "goals", "focus")

@@ -9,8 +9,8 @@ import pandas as pd
 
 from cogvsa.canvas import Canvas
 from cogvsa.lab import Result, Section, remember
+from cogvsa.lab.plots.timeline import PALETTE
 from cogvsa.lab.style import WIDTH
-from cogvsa.lab.timeline import PALETTE
 from cogvsa.vectors.traces import unit_rows
 
 from .languages import topic_language

@@ -7,9 +7,9 @@ from matplotlib.figure import Figure
 
 from cogvsa.canvas import Canvas
 from cogvsa.lab import Result, Section, remember
-from cogvsa.lab.semantics import semantic_models
+from cogvsa.lab.plots.timeline import PALETTE
+from cogvsa.lab.problems.semantics import semantic_models
 from cogvsa.lab.style import WIDTH
-from cogvsa.lab.timeline import PALETTE
 from cogvsa.language.space import Array
 
 from .languages import CATEGORIES, category_language

@@ -13,7 +13,7 @@ from cogvsa import CogvsaError, Model, Step, Subject
 from cogvsa.backends.loihi import ChipLimitError, HostSignal, HostWarning, boards, layout
 from cogvsa.backends.traces import SpikingTraces
 from cogvsa.cli import main
-from cogvsa.lab.plans import plan
+from cogvsa.lab.runs.plans import plan
 from cogvsa.vectors.traces import TraceMemory, unit_rows
 
 emulator = pytest.mark.skipif(not find_spec("nengo_loihi"), reason="needs the extra 'loihi'")

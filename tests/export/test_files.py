@@ -8,7 +8,7 @@ import pytest
 from cogvsa import CogvsaError, Model, lab, simulate
 from cogvsa.backends.export import layout
 from cogvsa.cli import main
-from cogvsa.lab.specimens import find_specimen
+from cogvsa.lab.inspection.specimens import find_specimen
 
 PLAIN = """
 from cogvsa import Model, Step

@@ -7,8 +7,8 @@ import pytest
 import cogvsa
 from cogvsa import Parameter, Theory, lab
 from cogvsa.backends.resources.report import Resources, Usage
-from cogvsa.lab.example import Example
-from cogvsa.lab.reproduction import Entry
+from cogvsa.lab.reports.reproduction import Entry
+from cogvsa.lab.runs.example import Example
 from cogvsa.tasks.episodes import Reminding, parse_episode
 from cogvsa.tasks.matrices import digit_problem
 from cogvsa.vectors import Match

@@ -11,8 +11,8 @@ import pytest
 
 import cogvsa
 from cogvsa.cli import main
-from cogvsa.lab.bench import Bench, harmless
-from cogvsa.lab.gui import HOST, serving
+from cogvsa.lab.inspection.bench import Bench, harmless
+from cogvsa.lab.inspection.gui import HOST, serving
 
 
 def run_until(page, seconds):

@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 import cogvsa
 from cogvsa import Step, lab
 from cogvsa.errors import InvalidValueError, MismatchError, UnknownNameError
-from cogvsa.lab.example import Example
-from cogvsa.lab.layers import lay_out
+from cogvsa.lab.plots.layers import lay_out
+from cogvsa.lab.runs.example import Example
 from cogvsa.language.flow import links, roles
 from cogvsa.tasks import Hanoi
 from cogvsa.tasks.matrices import Matrices

@@ -11,7 +11,7 @@ import pytest
 from cogvsa import Model, Step, Subject, lab
 from cogvsa.cli import main
 from cogvsa.errors import CogvsaError
-from cogvsa.lab.stray_draws import warn_of_stray_draws
+from cogvsa.lab.authoring.stray_draws import warn_of_stray_draws
 from cogvsa.tasks import first_press
 
 SMALL = {"backend": "ideal", "subjects": 1, "trials": 1, "workers": 1, "example": False}

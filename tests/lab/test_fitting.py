@@ -7,7 +7,7 @@ import pytest
 
 from cogvsa import lab
 from cogvsa.errors import CogvsaError, InvalidValueError
-from cogvsa.lab.targets import Target, choose_target
+from cogvsa.lab.fitting.targets import Target, choose_target
 
 QUICK = {"workers": 1, "confirm": False, "bootstrap": 40}
 TINY = {**QUICK, "evaluations": 12}

@@ -8,8 +8,8 @@ import pytest
 
 from cogvsa import lab
 from cogvsa.errors import InvalidValueError
-from cogvsa.lab.example import Example, Trace
-from cogvsa.lab.folders import FILES
+from cogvsa.lab.runs.example import Example, Trace
+from cogvsa.lab.storage.folders import FILES
 
 
 @pytest.fixture

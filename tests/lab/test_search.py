@@ -4,8 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from cogvsa.lab.search import Misfit, Search
-from cogvsa.lab.surrogate import Surrogate
+from cogvsa.lab.fitting.search import Misfit, Search
+from cogvsa.lab.fitting.surrogate import Surrogate
 
 study = runpy.run_path(Path(__file__).parents[2] / "benchmarks" / "intervals.py")["study"]
 

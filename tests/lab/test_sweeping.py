@@ -12,7 +12,7 @@ from cogvsa import lab
 from cogvsa.cli import main
 from cogvsa.compiler import Lesion
 from cogvsa.errors import CogvsaError, InvalidValueError
-from cogvsa.lab import sweeping
+from cogvsa.lab.fitting import sweeping
 from cogvsa.lab.style import png
 from cogvsa.tasks import Parameter
 

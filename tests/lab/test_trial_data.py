@@ -9,8 +9,8 @@ import pytest
 from cogvsa import lab
 from cogvsa.cli.data import parse_columns
 from cogvsa.errors import CogvsaError
-from cogvsa.lab import tables
-from cogvsa.lab.ceilings import split_half
+from cogvsa.lab.people import tables
+from cogvsa.lab.people.ceilings import split_half
 
 MEMORY = Path(__file__).parents[3] / "shared" / "studies" / "memory"
 HEADER = "subject,trial,list_length,position,item,response\n"

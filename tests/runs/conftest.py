@@ -117,9 +117,9 @@ def study(tmp_path, monkeypatch):
 @pytest.fixture
 def undrawn(monkeypatch):
     """Drawing takes longer than all else that these tests do."""
-    monkeypatch.setattr("cogvsa.lab.folders.main_figure", lambda result: None)
-    monkeypatch.setattr("cogvsa.lab.folders.png", lambda figure: b"figure")
-    monkeypatch.setattr("cogvsa.lab.folders.report", lambda result, figure: "report")
+    monkeypatch.setattr("cogvsa.lab.storage.folders.main_figure", lambda result: None)
+    monkeypatch.setattr("cogvsa.lab.storage.folders.png", lambda figure: b"figure")
+    monkeypatch.setattr("cogvsa.lab.storage.folders.report", lambda result, figure: "report")
 
 
 @pytest.fixture

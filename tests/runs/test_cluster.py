@@ -20,10 +20,10 @@ import pytest
 
 from cogvsa import lab
 from cogvsa.errors import CogvsaError, InvalidValueError, MismatchError
-from cogvsa.lab.fingerprints import versions
-from cogvsa.lab.plans import plan
-from cogvsa.lab.running import carry_out
-from cogvsa.lab.workers import spread
+from cogvsa.lab.runs.plans import plan
+from cogvsa.lab.runs.running import carry_out
+from cogvsa.lab.runs.workers import spread
+from cogvsa.lab.storage.fingerprints import versions
 
 distributed = pytest.importorskip("distributed")
 
@@ -73,7 +73,7 @@ def cluster(tmp_path_factory):
 @pytest.fixture(params=["closed", "listening"])
 def silent(monkeypatch, request):
     """The address of a port of our own, which never answers."""
-    monkeypatch.setattr("cogvsa.lab.cluster.PATIENCE", 0.3)
+    monkeypatch.setattr("cogvsa.lab.runs.cluster.PATIENCE", 0.3)
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
         if request.param == "listening":
@@ -93,7 +93,7 @@ def test_an_unreachable_scheduler_gets_a_message_and_leaves_nothing(study, silen
 
 def test_a_web_server_is_not_taken_for_a_scheduler(monkeypatch):
     """A dashboard's port is easily given in place of the scheduler's."""
-    monkeypatch.setattr("cogvsa.lab.cluster.PATIENCE", 0.5)
+    monkeypatch.setattr("cogvsa.lab.runs.cluster.PATIENCE", 0.5)
 
     class Refusal(socketserver.BaseRequestHandler):
         def handle(self):
@@ -152,7 +152,7 @@ def test_one_cluster_through_files_that_it_lacks_a_dead_worker_and_its_own_end(
     with pytest.raises(CogvsaError, match="cannot import only_here"):
         spread([partial(importlib.import_module, "only_here")], **there)
     with monkeypatch.context() as other:
-        other.setattr("cogvsa.lab.shipping.versions", lambda: versions() | {"numpy": "0.1"})
+        other.setattr("cogvsa.lab.runs.shipping.versions", lambda: versions() | {"numpy": "0.1"})
         with pytest.raises(MismatchError, match=r"A worker has numpy .* this program has 0.1"):
             study.run(**there)
 
@@ -167,6 +167,6 @@ def test_one_cluster_through_files_that_it_lacks_a_dead_worker_and_its_own_end(
         if done == 2:
             cluster.scheduler.kill()
 
-    monkeypatch.setattr("cogvsa.lab.cluster.PATIENCE", 2)
+    monkeypatch.setattr("cogvsa.lab.runs.cluster.PATIENCE", 2)
     with pytest.raises(CogvsaError, match="went away"):
         spread([int, int, partial(time.sleep, 60)], progress=end_it, **there)

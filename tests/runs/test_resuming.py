@@ -9,9 +9,9 @@ import pytest
 
 from cogvsa import lab
 from cogvsa.errors import InvalidValueError
-from cogvsa.lab.fingerprints import fingerprint
-from cogvsa.lab.folders import FILES
-from cogvsa.lab.plans import plan
+from cogvsa.lab.runs.plans import plan
+from cogvsa.lab.storage.fingerprints import fingerprint
+from cogvsa.lab.storage.folders import FILES
 
 pytestmark = pytest.mark.usefixtures("undrawn")
 
@@ -102,7 +102,7 @@ def test_a_damaged_piece_is_simulated_again(study, tables):
 
 def test_a_failure_while_the_report_is_written_costs_no_build(study, monkeypatch):
     with monkeypatch.context() as broken:
-        broken.setattr("cogvsa.lab.folders.report", None)
+        broken.setattr("cogvsa.lab.storage.folders.report", None)
         with pytest.raises(TypeError) as caught:
             study.run(out="out", example=True)
     assert "keeps the finished work (5)" in caught.value.__notes__[0]

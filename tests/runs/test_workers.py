@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 from cogvsa.errors import CogvsaError, InvalidValueError
-from cogvsa.lab.pieces import Pieces
-from cogvsa.lab.subjects import Session
-from cogvsa.lab.workers import spread
+from cogvsa.lab.runs.subjects import Session
+from cogvsa.lab.runs.workers import spread
+from cogvsa.lab.storage.pieces import Pieces
 
 
 def test_a_dead_local_worker_costs_only_the_subjects_that_were_running(study):
@@ -24,7 +24,7 @@ def test_a_dead_local_worker_costs_only_the_subjects_that_were_running(study):
 
 
 def test_a_job_that_keeps_killing_its_worker_ends_the_work(monkeypatch):
-    monkeypatch.setattr("cogvsa.lab.workers.DEATHS", 1)
+    monkeypatch.setattr("cogvsa.lab.runs.workers.DEATHS", 1)
     with pytest.raises(CogvsaError, match="worker process died"):
         spread([partial(os._exit, 1)] * 2, workers=2)
 

@@ -1,0 +1,1 @@
+"""Fits and sweeps: one model, run at many settings."""

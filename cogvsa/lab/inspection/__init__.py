@@ -1,0 +1,1 @@
+"""One subject's model, opened in nengo-gui, exported or counted."""

@@ -1,0 +1,1 @@
+"""Reads people's data, as means or as trials, from the files that they save."""

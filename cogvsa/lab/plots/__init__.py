@@ -1,0 +1,1 @@
+"""Figures of results, of trials and of models."""

@@ -1,0 +1,1 @@
+"""Gives a model a user's own problem, outside any experiment."""

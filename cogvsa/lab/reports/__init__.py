@@ -1,0 +1,1 @@
+"""Web pages and notebook displays, of one run or of several together."""

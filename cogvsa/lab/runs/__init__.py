@@ -1,0 +1,1 @@
+"""Plans a run, and spreads its subjects over cores or a cluster."""
