@@ -16,6 +16,8 @@ SPREADS = 3.2
 HEADROOM = 1.2
 #: A step unit's output rises from 0 to 1 as its input goes from 0 to this.
 RAMP = 0.25
+#: Seconds. Noise of this times an output is about a third of it, once through a 10 ms synapse.
+_STEADY = 0.003
 
 
 def _evenly(n: int) -> Array:
@@ -77,7 +79,11 @@ class Tuning:
             decoders = solver(trained, self.function(self.points)[:, None])[0][:, 0]
             beyond += (actual - clipped) @ decoders / draws
             variance += (actual > 0) @ decoders**2 / 12 / draws
-        return self.function(inside) + beyond, np.sqrt(variance)
+        output, noise = self.function(inside) + beyond, np.sqrt(variance)
+        if not self.two_sided:
+            # Sparse spikes never add up to less than nothing, as Gaussian noise of their size would.
+            noise = np.minimum(noise, _STEADY * np.abs(output))
+        return output, noise
 
 
 def _same(x: Array) -> Array:
