@@ -21,7 +21,8 @@ Columns = Annotated[
         "--column",
         metavar="OURS=YOURS",
         help="Your file's name for a column. A+B joins two, and always:VALUE fills one in. "
-        "COLUMN:VALUE=YOURS names a value. only:COLUMN=A,B and except:COLUMN=A,B choose rows.",
+        "COLUMN:VALUE=YOURS names a value. only:COLUMN=A,B and except:COLUMN=A,B choose rows. "
+        "A value may be a range, LOW..HIGH.",
     ),
 ]
 

@@ -81,7 +81,7 @@ class Tuning:
             variance += (actual > 0) @ decoders**2 / 12 / draws
         output, noise = self.function(inside) + beyond, np.sqrt(variance)
         if not self.two_sided:
-            # Sparse spikes never add up to less than nothing, as Gaussian noise of their size would.
+            # Sparse spikes never sum to less than nothing, as Gaussian noise of that size would.
             noise = np.minimum(noise, _STEADY * np.abs(output))
         return output, noise
 

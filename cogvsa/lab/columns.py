@@ -51,7 +51,7 @@ class Column:
     aliases
         Other names that files commonly have for it.
     advice
-        Added to the message about a number that is out of bounds.
+        Added to the message about a number that is not possible.
     """
 
     name: str
@@ -113,7 +113,8 @@ class Column:
             raise InvalidValueError(f"{self.name} is {cell!r}, which is not a number.")
         if self.levels is not None and number not in self.levels:
             levels = ", ".join(f"{level:g}" for level in self.levels)
-            raise InvalidValueError(f"{self.name} is {number:g}. Give one of {levels}.")
+            wanted = f"Give one of {levels}" if self.levels[1:] else f"It can only be {levels}"
+            raise InvalidValueError(f"{self.name} is {number:g}. {wanted}. {self.advice}".strip())
         (low, high), whole = self.bounds, self.kind == "whole"
         if not low <= number <= high or (whole and number % 1):
             span = f" from {low:g}" * (low > -math.inf) + f" to {high:g}" * (high < math.inf)
@@ -144,12 +145,17 @@ def needs(formula: Formula) -> list[str]:
     return list(inspect.signature(formula).parameters)
 
 
+def in_milliseconds(name: str) -> str:
+    """What a file calls a time of this name, if it gives that in milliseconds."""
+    return f"{name.removesuffix('_s')}_ms"
+
+
 def seconds(name: str, longest: float = 60, **options: Any) -> tuple[Column, Column]:
     """A time in seconds, which a file may give in milliseconds: ``rt_s`` as ``rt_ms``.
 
     `longest` is what catches milliseconds that are given as seconds. `options` are `Column`'s.
     """
-    in_ms = f"{name.removesuffix('_s')}_ms"
+    in_ms = in_milliseconds(name)
     options.setdefault("aliases", [name.removesuffix("_s")])
 
     def converted(milliseconds: Any) -> Any:

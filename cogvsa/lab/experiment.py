@@ -110,11 +110,15 @@ class Mean:
 
     column: str
     x: str | None = None
+    #: A column that is 1 in the rows that count, as ``correct`` is for response times.
+    where: str | None = None
 
     def __call__(self, responses: pd.DataFrame, by: list[str]) -> pd.Series[float]:
-        for name in filter(None, (self.column, self.x)):
+        for name in filter(None, (self.column, self.x, self.where)):
             if name not in responses:
                 raise UnknownNameError.among("column of the trials' rows", name, responses.columns)
+        if self.where:
+            responses = responses[responses[self.where] == 1]
         groups = [responses[name] for name in (*by, self.x) if name]
         return responses[self.column].astype(float).groupby(groups).mean()
 

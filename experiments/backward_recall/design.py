@@ -1,13 +1,18 @@
 """The study's conditions, trials and scoring."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from cogvsa.lab import (
     Baseline,
+    Column,
     Condition,
     Criterion,
     Design,
@@ -17,12 +22,37 @@ from cogvsa.lab import (
     Measure,
     Trial,
 )
-from cogvsa.lab.list_columns import LIST_LENGTH, SERIAL_RECALL
+from cogvsa.lab.list_columns import LIST_LENGTH, RESPONSE, SERIAL_RECALL
 from cogvsa.lab.serial_scoring import serial_rows
 from cogvsa.tasks import OrderedRecall
 from cogvsa.tasks.lists import NOUNS
 
 LENGTH = 8
+
+
+def _in_study_order(
+    direction: pd.Series[str],
+    trial: pd.Series[int],
+    position: pd.Series[int],
+    said: pd.Series[Any],
+) -> pd.Series[Any]:
+    """Responses that are listed as they were given, each moved to the item that it was for."""
+    turn = position.where(direction == "forward", LENGTH + 1 - position)
+    given = said.set_axis(pd.MultiIndex.from_arrays([trial, position]))
+    return given.reindex(pd.MultiIndex.from_arrays([trial, turn])).set_axis(said.index)
+
+
+def _unreversed(
+    direction: pd.Series[str],
+    trial: pd.Series[int],
+    position: pd.Series[int],
+    item: pd.Series[Any],
+    response: pd.Series[Any],
+) -> pd.Series[bool]:
+    """The backward rows, if their responses fit the items far better from the other end."""
+    backward = direction == "backward"
+    turned = _in_study_order(direction, trial, position, response)
+    return backward & ((item == turned)[backward].sum() > 2 * (item == response)[backward].sum())
 
 
 class BackwardRecall(Experiment[OrderedRecall]):
@@ -59,7 +89,16 @@ class BackwardRecall(Experiment[OrderedRecall]):
     )
     trial_columns = (
         *SERIAL_RECALL,
-        replace(LIST_LENGTH, levels=[LENGTH], derive=[lambda: LENGTH]),
+        replace(LIST_LENGTH, levels=[LENGTH], advice="This experiment has no other length."),
+        Column("said", "text", blank=True, measures=()),
+        replace(
+            RESPONSE,
+            derive=[_in_study_order],
+            checks={
+                "backward recall seems to be listed in the order in which it was given, and not "
+                "beside its items. If so, add --column said=YOUR_COLUMN.": _unreversed
+            },
+        ),
     )
     criteria = (Criterion.rmse("spc", 0.10),)
     quick = Design(subjects=8, trials=12)

@@ -9,7 +9,6 @@ import numpy as np
 
 from cogvsa.lab import (
     Baseline,
-    Column,
     Condition,
     Criterion,
     Design,
@@ -66,7 +65,7 @@ class ConfusableLists(Experiment[OrderedRecall]):
     human = Path(__file__).with_name("human.csv")
     task_type = OrderedRecall
     factors = (
-        Factor("experiment", "Experiment", range(1, 4, 2), caption="Exp. {}".format),
+        Factor("experiment", "Experiment", range(1, 4, 2), caption="Exp. {}".format, usual=1),
         Factor("list_type", "List type", PATTERNS),
     )
     measures = (
@@ -92,7 +91,6 @@ class ConfusableLists(Experiment[OrderedRecall]):
     )
     trial_columns = (
         *SERIAL_RECALL,
-        Column("experiment", derive=[lambda: 1]),
         replace(LIST_LENGTH, derive=[lambda list_type: list_type.str.len()]),
     )
     criteria = (Criterion.rmse("spc", 0.08), Criterion.r("transposition", 0.9))

@@ -97,7 +97,7 @@ class FanEffect(Experiment[FactRecognition]):
         ]
 
     def findings(self, result: Result) -> Mapping[str, pd.DataFrame]:
-        return {"accuracy": accuracy(result.trials)}
+        return {"model accuracy": accuracy(result.trials)}
 
     def figure(self, result: Result) -> Figure:
         rows = result.rows("rt_s")
@@ -109,5 +109,5 @@ class FanEffect(Experiment[FactRecognition]):
         return plot_curves(result, titles, "Facts about the person")
 
     def sections(self, result: Result) -> Sequence[Section]:
-        text = "The source of the human times has no error rates to set beside these."
-        return [Section("Accuracy", text, table=result.findings["accuracy"].round(3))]
+        text = "Only the times are compared with people's."
+        return [Section("The model's accuracy", text, table=accuracy(result.trials).round(3))]

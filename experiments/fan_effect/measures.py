@@ -7,13 +7,8 @@ import math
 import numpy as np
 import pandas as pd
 
-from cogvsa.lab import Baseline, Measure
+from cogvsa.lab import Baseline, Mean, Measure
 from cogvsa.lab.experiment import GRAND_MEAN
-
-
-def rt_s(responses: pd.DataFrame, by: list[str]) -> pd.Series[float]:
-    """Mean seconds from a sentence's onset to a correct answer."""
-    return responses[responses["correct"] == 1].groupby(by)["rt_s"].mean()
 
 
 def accuracy(responses: pd.DataFrame) -> pd.DataFrame:
@@ -38,7 +33,7 @@ MEASURES = (
     Measure(
         "rt_s",
         "Time of a correct answer (s)",
-        rt_s,
+        Mean("rt_s", where="correct"),
         bounds=(0, math.inf),
         baselines=(GRAND_MEAN, Baseline("A line in the summed fan", fan_line)),
     ),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +29,9 @@ from .measures import LOADS, MEASURES
 CONSONANTS = tuple("BCDFGHJKLMNPQRSTVWXZ")
 #: Letters in a block that have one n before them. Three trials give the protocol's 45 at each n.
 SCORED = 15
+#: Those of the one block that a report shows.
+SHOWN = 6
+TITLES = {"p_correct": "Accuracy", "rt_s": "Speed"}
 
 
 class Load(Experiment[NBack]):
@@ -51,10 +54,9 @@ class Load(Experiment[NBack]):
     criteria = (Criterion.within("p_correct", 0.03), Criterion.within("rt_s", 0.06))
     human = Path(__file__).with_name("human.csv")
     task_type = NBack
-    factors = (Factor("condition", "Session", ("practice", "pet")),)
+    factors = (Factor("condition", "Session", ("practice", "pet"), usual="practice"),)
     measures = MEASURES
     trial_columns = (
-        Column("condition", derive=[lambda: "practice"]),
         Column("n", "whole", (0, 20), aliases=["load"]),
         Column("match", "flag", measures=(), aliases=["target"]),
         Column("response", "flag", blank=True, measures=()),
@@ -69,25 +71,35 @@ class Load(Experiment[NBack]):
         return NBack(CONSONANTS, max(LOADS), max(LOADS) + SCORED)
 
     def trial(self, task: NBack, condition: Condition, rng: np.random.Generator) -> Trial:
-        rows = []
+        rows: list[Mapping[str, object]] = []
         for n in rng.permutation(LOADS).tolist():
-            letters = task.block(n, n + SCORED, rng)
-            presses = yield from task.trial(n, letters)
-            rows += [
-                {
-                    "n": n,
-                    "position": n + index + 1,
-                    "letter": letters[n + index],
-                    "match": int(match := letters[n + index] == letters[index]),
-                    "response": key,
-                    "correct": int(key == (YES if match else NO)),
-                    "rt_s": math.nan if rt is None else rt,
-                }
-                for index, (key, rt) in enumerate(presses)
-            ]
+            rows += yield from _block(task, n, SCORED, rng)
         return rows
+
+    def short_trial(self, task: NBack, condition: Condition, rng: np.random.Generator) -> Trial:
+        return _block(task, 2, SHOWN, rng)
 
     def figure(self, result: Result) -> Figure:
         curves = result.summary.groupby(["measure", "condition"], sort=False)
-        titles = {f"{measure}, {session}": rows for (measure, session), rows in curves}
+        titles = {
+            TITLES[str(measure)] + ", PET session" * (session == "pet"): rows
+            for (measure, session), rows in curves
+        }
         return plot_curves(result, titles, "n")
+
+
+def _block(task: NBack, n: int, scored: int, rng: np.random.Generator) -> Trial:
+    letters = task.block(n, n + scored, rng)
+    presses = yield from task.trial(n, letters)
+    return [
+        {
+            "n": n,
+            "position": n + index + 1,
+            "letter": letters[n + index],
+            "match": int(match := letters[n + index] == letters[index]),
+            "response": key,
+            "correct": int(key == (YES if match else NO)),
+            "rt_s": math.nan if rt is None else rt,
+        }
+        for index, (key, rt) in enumerate(presses)
+    ]

@@ -8,20 +8,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from cogvsa.lab import Baseline, Measure
+from cogvsa.lab import Baseline, Mean, Measure
 from cogvsa.lab.experiment import GRAND_MEAN
 
 LOADS = (1, 2, 3)
-
-
-def p_correct(responses: pd.DataFrame, by: list[str]) -> pd.Series[float]:
-    """The share of letters that were answered correctly."""
-    return responses.groupby([*by, "n"])["correct"].mean()
-
-
-def rt_s(responses: pd.DataFrame, by: list[str]) -> pd.Series[float]:
-    """Mean seconds from a letter's onset to a correct answer."""
-    return responses[responses["correct"] == 1].groupby([*by, "n"])["rt_s"].mean()
 
 
 def published(rows: pd.DataFrame) -> pd.Series[float]:
@@ -35,6 +25,11 @@ PUBLISHED = Baseline("Gosmann & Eliasmith (2015)", published, drawn=True)
 _by_load = partial(Measure, x_label="n", xs=lambda _: LOADS, baselines=(GRAND_MEAN, PUBLISHED))
 MEASURES = (
     # An error of 0.03 in accuracy counts as much as one of 0.06 s.
-    _by_load("p_correct", "Correct answers", p_correct, bounds=(0, 1), weight=4),
-    _by_load("rt_s", "Time of a correct answer (s)", rt_s, bounds=(0, math.inf)),
+    _by_load("p_correct", "Correct answers", Mean("correct", "n"), bounds=(0, 1), weight=4),
+    _by_load(
+        "rt_s",
+        "Time of a correct answer (s)",
+        Mean("rt_s", "n", where="correct"),
+        bounds=(0, math.inf),
+    ),
 )

@@ -140,3 +140,14 @@ def test_a_mistyped_option_gets_one_line(arguments, message, capsys):
         main(shlex.split(arguments))
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
+
+
+def test_a_cell_that_lacks_its_slowest_points_does_not_look_fast(magnitudes, rater):
+    # Without an offset, no faint intensity gets a response.
+    with pytest.warns(UserWarning, match="no value for some points of rt_s"):
+        swept = lab.sweep(magnitudes, rater, parameters={"offset": [0, 0.3]}, **IDEAL)
+    times = swept.rows("rt_s").set_index("offset")
+    assert times.loc[0, ["model", "model_se", "rmse"]].isna().all()
+    assert (times.loc[0, "points"], times.loc[0.3, "points"]) == (2, 3)
+    assert times.loc[0.3, "model"] > 0
+    assert swept.table.query("offset == 0 and measure == 'rt_s'")["model"].count() == 2

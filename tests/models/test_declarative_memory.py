@@ -66,4 +66,4 @@ def test_the_experiment_follows_people_in_all_18_cells():
     result = lab.run("fan-effect", backend="ideal", subjects=4, example=False, workers=1)
     assert result.measures["rt_s"].points == 18
     assert result.measures["rt_s"].r > 0.75
-    assert result.findings["accuracy"]["p_correct"].min() > 0.95
+    assert result.findings["model accuracy"]["p_correct"].min() > 0.95

@@ -85,7 +85,7 @@ def test_peoples_trials_stay_out_of_the_folder_and_a_rerun_says_when_it_lacks_th
     assert not any(b"person" in each.read_bytes() for each in Path("out").rglob("*.*"))
     assert tables(lab.rerun("out", workers=1, out="again").folder) == tables("out")
     Path("theirs.csv").unlink()
-    with pytest.warns(UserWarning, match="the people's trials changed"):
+    with pytest.warns(UserWarning, match="the people's trials changed.*stand in for theirs.csv"):
         lab.rerun("out", workers=1, out="means")
     assert tables("means")[:2] == tables("out")[:2]
 
@@ -167,6 +167,8 @@ def test_a_fit_is_repeated_with_its_old_model_as_far_as_its_time_let_it_go(study
     second = lab.load_fit("again")
     assert (second.parameters, len(second.history)) == (first.parameters, len(first.history))
     assert second.result.measures["rating"].predicted.points == 1
+    closing = lab.rerun("out/ideal", workers=1)
+    assert list(closing.summary["fitted"]) == [True, False, True]
 
 
 def test_a_sweep_is_loaded_and_repeated_without_its_model_file(study, capsys):

@@ -14,7 +14,7 @@ from cogvsa.backends import SaturationWarning
 from cogvsa.lab.experiment import Experiment
 from cogvsa.lab.fitting.campaigns import Campaign, Stages, attempt, moved
 from cogvsa.lab.fitting.grids import Grid, Shares, Values
-from cogvsa.lab.fitting.sweep_files import FILES, load_sweep, sweep_files
+from cogvsa.lab.fitting.sweep_files import FILES, TABLE, load_sweep, sweep_files
 from cogvsa.lab.fitting.sweeps import SCORES, SHARED, Sweep, typed
 from cogvsa.lab.result import Result
 from cogvsa.lab.runs.plans import Plan, plan
@@ -133,6 +133,7 @@ class _Tally:
         self._tables: list[pd.DataFrame] = []
         self._rows: list[dict[str, object]] = []
         self._failures: list[str] = []
+        self._gaps: dict[str, list[str]] = {}
         self._saturated: dict[str, list[str]] = {}
 
     def add(
@@ -156,23 +157,31 @@ class _Tally:
         for name, comparison in result.measures.items():
             rows = result.rows(name)
             own = scores.merge(rows[scores.columns[1:-1]]).groupby("subject")["score"].mean()
-            self._rows.append(
-                {
-                    **levels,
-                    "measure": name,
-                    "human": rows["human"].mean(),
-                    "model": rows["model"].mean(),
-                    "model_se": own.sem(),
-                    **{score: getattr(comparison, score) for score in SCORES},
-                    "neurons": result.neurons,
-                }
-            )
+            row = {
+                **levels,
+                "measure": name,
+                "human": rows["human"].mean(),
+                "model": rows["model"].mean(),
+                "model_se": own.sem(),
+                **{score: getattr(comparison, score) for score in SCORES},
+                "neurons": result.neurons,
+            }
+            if comparison.missing:
+                # Without its hardest points, a failing model would look better than its neighbours.
+                row |= dict.fromkeys({"model", "model_se", *SCORES} - {"points"})
+                self._gaps.setdefault(name, []).append(place)
+            self._rows.append(row)
 
     def sweep(self, axes: Mapping[str, Sequence[float]]) -> Sweep:
         notes = [
             f"The part {part!r} was driven past its range in {len(places)} of the cells, "
             f"first at {places[0]}."
             for part, places in self._saturated.items()
+        ]
+        notes += [
+            f"In {len(places)} of the cells, first at {places[0]}, the model gave no value for "
+            f"some points of {name}. Those cells are blank; their other points are in {TABLE}."
+            for name, places in self._gaps.items()
         ]
         if self._failures:
             notes.append(

@@ -36,7 +36,7 @@ class Sweep(Displayed):
     #: A row for each cell and measure: the axes, then ``measure``, the means over its points
     #: ``human, model, model_se``, then ``r, rmse, points, noise_rmse, baseline_rmse, neurons``.
     agreement: pd.DataFrame
-    #: Of cells that could not be run, and parts that were driven past their range.
+    #: Of cells that could not be run or lack points, and parts that were driven past their range.
     notes: Sequence[str]
     #: Where it was written, if anywhere.
     folder: Path | None = None

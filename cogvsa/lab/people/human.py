@@ -74,7 +74,8 @@ def read_people(
         The file's names for the experiment's columns, as in ``{"position": "serpos"}``.
         ``"group+id"`` joins two columns, and ``"always:7"`` gives every row one value.
         ``{"direction:forward": "fwd"}`` is the file's name for a value. ``{"only:Block": "1,2"}``
-        and ``{"except:ID": "7"}`` choose rows by a column of the file.
+        and ``{"except:ID": "7"}`` choose rows by a column of the file, and
+        ``{"only:RT": "200..3000"}`` by a range.
 
     Raises
     ------

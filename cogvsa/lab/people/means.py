@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from cogvsa.errors import InvalidValueError
-from cogvsa.lab.columns import Column
+from cogvsa.lab.columns import Column, in_milliseconds
 from cogvsa.lab.experiment import Condition, Experiment, Measure
 from cogvsa.lab.people.naming import lacking, match, name_assumed, values
 from cogvsa.lab.people.tables import Table
@@ -22,9 +22,10 @@ def mean_columns(experiment: Experiment[Any]) -> list[Column]:
     """The columns of a file of means. ``human`` and ``human_se`` are a run's own summary.csv's."""
     others = {"human": "mean", "human_se": "se", "sem": "se", "standard_error": "se"}
     others |= experiment.norms or {}
+    names = [measure.name for measure in experiment.measures]
     columns = [
         *(factor.column for factor in experiment.factors),
-        Column("measure", "text", levels=[measure.name for measure in experiment.measures]),
+        Column("measure", "text", levels=[*names, *_times(experiment)]),
         *(Column(name, blank=True) for name in ("x", "mean", "se")),
     ]
     return [
@@ -36,6 +37,16 @@ def mean_columns(experiment: Experiment[Any]) -> list[Column]:
     ]
 
 
+def _times(experiment: Experiment[Any]) -> dict[str, Column]:
+    """The measures that are in `seconds`, by their names in milliseconds."""
+    declared = {column.name: column for column in experiment.trial_columns}
+    return {
+        other: declared[each.name]
+        for each in experiment.measures
+        if {each.name, other := in_milliseconds(each.name)} <= declared.keys()
+    }
+
+
 def read_means(
     experiment: Experiment[Any], table: Table, options: Mapping[str, str], blanks_kept: bool
 ) -> pd.DataFrame:
@@ -43,7 +54,12 @@ def read_means(
     if len(table.lines) > MAX_MEANS:
         raise InvalidValueError(f"{table.path} has more than {MAX_MEANS:,} means. Give fewer.")
     columns = mean_columns(experiment)
-    given = match(table, columns, options)
+    # What the design holds constant is no condition, but a file may say that its own was other.
+    constants = [each for each in experiment.trial_columns if len(each.levels or ()) == 1]
+    given = match(table, [*columns, *constants], options)
+    for each in constants:
+        if each.name in given:
+            values(table, each, given[each.name])
     name_assumed(table, experiment.factors, given)
     usual = {each.name: each.default for each in experiment.factors if each.default is not None}
     optional = ("x", "se", *usual, *(["measure"] if experiment.norms is not None else []))
@@ -54,6 +70,16 @@ def read_means(
     }
     rows = pd.DataFrame({"measure": experiment.measures[0].name, **usual, **read})
     rows = rows.reindex(columns=[column.name for column in columns])
+    for other, column in _times(experiment).items():
+        converted = rows["measure"] == other
+        rows.loc[converted, ["mean", "se"]] /= 1000
+        rows.loc[converted, "measure"] = column.name
+        if (long := (rows["measure"] == column.name) & (rows["mean"] > column.bounds[1])).any():
+            raise table.fault(
+                int(long.argmax()),
+                f"the mean is over {column.bounds[1]:g} s. If it is in milliseconds, call the "
+                f"measure {other}, or add --column measure:{other}={column.name}.",
+            )
     measures = {measure.name: measure for measure in experiment.measures}
     seen: dict[tuple[object, ...], int] = {}
     for row, (*levels, name, x, mean, se) in enumerate(rows.itertuples(index=False)):

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from cogvsa.errors import CogvsaError, InvalidValueError, UnknownNameError
-from cogvsa.lab.columns import Column, as_number
+from cogvsa.lab.columns import BLANKS, Column, as_number
 from cogvsa.lab.experiment import Factor
 from cogvsa.lab.people.tables import Cells, Table, fold
 
@@ -140,11 +140,8 @@ def values(
         try:
             parsed.append(column.parse(text))
         except CogvsaError as error:
-            coded = text and (column.levels is not None or column.kind == "flag")
-            option = shlex.quote(f"{column.name}:OURS={text}")
-            advice = f" If it is your name for one, add --column {option}." * option.isprintable()
             row = int(np.argmax(cells.codes == code))
-            raise table.fault(row, f"{error}{advice * bool(coded)}") from None
+            raise table.fault(row, f"{error} {_way_out(column, text)}".strip()) from None
     if column.numeric:
         numbers = np.array([math.nan if each is None else each for each in parsed])
         whole = column.kind != "number" and not np.isnan(numbers).any()
@@ -152,6 +149,21 @@ def values(
     if spellings is not None and column.levels is None:
         parsed = [each and spellings.setdefault(each.casefold(), each) for each in parsed]
     return pd.Series(parsed).take(cells.codes).reset_index(drop=True)
+
+
+def _way_out(column: Column, text: str) -> str:
+    """The option with which a cell that was refused could be read, if there is one."""
+    if not text or not text.isprintable():
+        return ""
+    named, blanked = (shlex.quote(f"{column.name}:{value}={text}") for value in ("OURS", "NA"))
+    if column.kind == "text" and column.levels is not None:
+        return (
+            f"If it is your name for one, add --column {named}. If your column means something "
+            f"else, add --column {column.name}={ALWAYS}VALUE."
+        )
+    if column.kind == "flag" or len(column.levels or ()) > 1:
+        return f"If it is your name for one, add --column {named}."
+    return f"If it marks a missing value, add --column {blanked}." if column.blank else ""
 
 
 def _choices(options: Mapping[str, str]) -> list[tuple[str, str, bool]]:
@@ -164,24 +176,38 @@ def _choices(options: Mapping[str, str]) -> list[tuple[str, str, bool]]:
 
 
 def _codes(table: Table, name: str, cells: Cells, listed: str) -> list[int]:
-    """Which of a column's texts the user means: by one value, or by several between commas."""
+    """Which of a column's texts the user means: by values or ranges, between commas."""
+    numbers = np.array([as_number(text) for text in cells.texts])
 
     def like(value: str) -> list[int]:
-        number, folded = as_number(value), value.casefold()
+        names = BLANKS if value == "NA" and value not in cells.texts else {value.casefold()}
+        number = as_number(value)
         return [
             code
             for code, text in enumerate(cells.texts)
-            if text.casefold() == folded or as_number(text) == number
+            if text.casefold() in names or numbers[code] == number
         ]
 
-    codes = []
+    codes: list[int] = []
     # 1,5 is one value only where the file has it so.
     for value in [listed] if listed in cells.texts else map(str.strip, listed.split(",")):
-        if not (alike := like(value)):
+        if span := _span(value):
+            if np.isnan(numbers).all():
+                raise InvalidValueError(f"{value} is a range, but {name!r} holds no numbers.")
+            # A cut-off that no row passes is no mistake.
+            alike = np.flatnonzero((span[0] <= numbers) & (numbers <= span[1])).tolist()
+        elif not (alike := like(value)):
             error = UnknownNameError.among(name, value, filter(None, cells.texts))
             raise UnknownNameError(f"No row of {table.path} has a value that you named. {error}")
         codes += alike
     return codes
+
+
+def _span(value: str) -> tuple[float, float] | None:
+    """The ends of ``LOW..HIGH``, of which one may be left open; None for any other text."""
+    first, dots, last = (part.strip() for part in value.partition(".."))
+    low, high = as_number(first) if first else -math.inf, as_number(last) if last else math.inf
+    return (low, high) if dots and (first or last) and low <= high else None
 
 
 def _named(table: Table, theirs: str) -> Cells:

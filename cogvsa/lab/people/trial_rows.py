@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ import pandas as pd
 
 from cogvsa.errors import InvalidValueError
 from cogvsa.lab.columns import BLANKS, Column, Formula, as_number, could_be_thousands, needs
-from cogvsa.lab.experiment import Experiment, Mean
+from cogvsa.lab.experiment import Experiment, Mean, Measure
 from cogvsa.lab.people.naming import lacking, match, name_assumed, renamings, values
 from cogvsa.lab.people.tables import Cells, Table, fold
 
@@ -26,11 +26,11 @@ TRIAL = Column("trial", "text", aliases=("trial_number", "trial_index", "trial_n
 def trial_columns(experiment: Experiment[Any]) -> list[Column]:
     """The columns that the experiment declares, and those that its design and measures imply."""
     columns = {"subject": SUBJECT, "trial": TRIAL}
-    scorers = [(each, inspect.unwrap(each.score)) for each in experiment.measures]
-    averaged = [(each, scorer) for each, scorer in scorers if isinstance(scorer, Mean)]
+    averaged = _averaged(experiment)
     for measure, mean in averaged:
-        for name, bounds in ((mean.column, measure.bounds), (mean.x, (-math.inf, math.inf))):
-            users = [each.name for each, other in averaged if name in (other.column, other.x)]
+        ranges = {mean.where: (0, 1), mean.x: (-math.inf, math.inf), mean.column: measure.bounds}
+        for name, bounds in ranges.items():
+            users = [each.name for each, other in averaged if name in astuple(other)]
             if name is not None:
                 columns[name] = Column(name, bounds=bounds, blank=name != mean.x, measures=users)
     columns |= {factor.name: factor.column for factor in experiment.factors}
@@ -47,6 +47,11 @@ def trial_columns(experiment: Experiment[Any]) -> list[Column]:
             column = replace(column, measures=[*column.measures, *implied])
         columns[column.name] = column
     return list(columns.values())
+
+
+def _averaged(experiment: Experiment[Any]) -> list[tuple[Measure, Mean]]:
+    scorers = [(each, inspect.unwrap(each.score)) for each in experiment.measures]
+    return [(each, scorer) for each, scorer in scorers if isinstance(scorer, Mean)]
 
 
 def _always(level: object) -> Formula:
@@ -89,6 +94,8 @@ def read_trials(
                 wrong = np.asarray(formula(*(rows.read[name] for name in needs(formula))))
                 if wrong.any():
                     raise table.fault(int(wrong.argmax()), fault)
+    for name in {mean.column for _, mean in _averaged(experiment)} & rows.read.keys():
+        _check_ticks(table, name, rows.read[name])
     # A scorer that declared nothing may ask for `rating` where the file has Rating.
     plain = {name.lower().replace(" ", "_"): column for name, column in rows.read.items()}
     return pd.DataFrame(plain | rows.read), left_out
@@ -189,6 +196,16 @@ def _check_commas(table: Table, name: str, cells: Cells) -> None:
             row,
             f"{name} is {commas[0]!r}, where the comma may mark thousands or decimals. "
             "Write it with a decimal point, and without a thousands separator.",
+        )
+
+
+def _check_ticks(table: Table, name: str, column: pd.Series[Any]) -> None:
+    """Refuse a column of ones and blanks, whose mean would be 1 whatever people did."""
+    if column.isna().any() and set(column.dropna().unique()) == {1}:
+        raise table.fault(
+            int(column.isna().argmax()),
+            f"{name} is blank, and is 1 wherever it is not. If a blank means 0, add --column "
+            f"{name}:0=NA. If it means no data, add --column except:YOUR_COLUMN=NA.",
         )
 
 

@@ -90,7 +90,8 @@ def plot_models(results: Mapping[str, Result], name: str) -> Figure:
         )
 
     def draw(axes: Axes, panel: _Panel) -> None:
-        x, line = panel.rows["x"], "" if panel.ticks or scatter else "-"
+        rows = panel.rows if scatter else _gapped(panel.rows)
+        x, line = rows["x"], "" if panel.ticks or scatter else "-"
         if scatter:
             axes.plot(x, x, color=INK, linewidth=1)
         else:
@@ -98,7 +99,7 @@ def plot_models(results: Mapping[str, Result], name: str) -> Figure:
         for index, (label, (colour, marker)) in enumerate(zip(labels, cycle(LOOKS))):
             # Side by side, where no line would show that one point hides another.
             shift = (index + 1) * min(0.4 / len(labels), 0.02 * len(x)) if panel.ticks else 0
-            means, errors = panel.rows[f"model {index}"], panel.rows[f"model_se {index}"].fillna(0)
+            means, errors = rows[f"model {index}"], rows[f"model_se {index}"].fillna(0)
             look: dict[str, Any] = {"color": colour, "ms": 4, "lw": 1.8, "elinewidth": 0.8}
             axes.errorbar(x + shift, means, errors, fmt=marker + line, label=label, **look)
         axes.set_title(panel.title, fontsize=10, fontweight="bold")
@@ -181,7 +182,8 @@ def _panels(result: Result, measure: Measure, rows: pd.DataFrame) -> tuple[list[
     if measure.x_label is not None:
         curves = [rows[experiment.within(rows, [each])].sort_values("x") for each in conditions]
         return list(map(_Panel, map(experiment.caption, conditions), curves)), measure.x_label
-    label = ", ".join(factor.label for factor in experiment.factors)
+    said = [each for each in experiment.factors if (rows[each.name] != each.usual).any()]
+    label = ", ".join(factor.label for factor in said or experiment.factors)
     if numeric and len(experiment.factors) == 1:
         return [_Panel("", rows.assign(x=rows[experiment.columns[0]]))], label
     if along := _abscissa(experiment, rows):
@@ -219,8 +221,17 @@ def _lines(panels: Sequence[_Panel]) -> list[list[_Panel]]:
     return [line for line in lines if line]
 
 
+def _gapped(rows: pd.DataFrame) -> pd.DataFrame:
+    """A curve over lags has no point at 0, so no line joins its two sides."""
+    x = rows["x"]
+    if not {-1, 1} <= set(x) or (x == 0).any() or (x % 1).any():
+        return rows
+    gap = rows[x == 1][["x", "fitted"]].assign(x=0)
+    return pd.concat([rows[x < 0], gap, rows[x > 0]], ignore_index=True)
+
+
 def _draw_people(axes: Axes, panel: _Panel, people: str) -> None:
-    rows, joined = panel.rows.dropna(subset="human"), "" if panel.ticks else "-"
+    rows, joined = _gapped(panel.rows.dropna(subset="human")), "" if panel.ticks else "-"
     if rows.empty:
         return
     axes.errorbar(
@@ -240,7 +251,7 @@ def _draw_people(axes: Axes, panel: _Panel, people: str) -> None:
 
 def _draw(axes: Axes, panel: _Panel, measure: Measure, people: str) -> None:
     _draw_people(axes, panel, people)
-    rows, joined = panel.rows, "" if panel.ticks else "-"
+    rows, joined = _gapped(panel.rows), "" if panel.ticks else "-"
     x, model, error = rows["x"], rows["model"], rows["model_se"].fillna(0)
     alike = rows["fitted"].nunique() == 1
     if not alike:

@@ -232,6 +232,15 @@ def _shared_out(parameters: Parameters, theories: Mapping[str, Theory]) -> dict[
     for key in parameters:
         if key not in known:
             raise UnknownNameError.among("parameter", key, known)
+        others = [label for label in owned if key in owned[label]]
+        free = [label for label in others if theories[label].settings()[key].free]
+        # A variant that holds a parameter would quietly become the model that it is set against.
+        held = [each for each in others if each not in free and f"{each}.{key}" not in parameters]
+        if free and held:
+            raise InvalidValueError(
+                f"{key} is free in {free[0]} and held in {held[0]}. Say whose to set, as in "
+                f"--set {free[0]}.{key}={parameters[key]:g}."
+            )
     return {
         label: {
             name: parameters[key]

@@ -63,7 +63,7 @@ def _inside(result: Result) -> list[Section]:
         return []
     spiking = any(trace.spikes for trace in example.traces.values())
     text = (
-        f"The first subject's first trial{f' with {example.condition}' * bool(example.condition)}. "
+        f"A trial of the first subject{f', with {example.condition}' * bool(example.condition)}. "
         + (
             "For each part of the model: the spikes of a sample of its neurons, if it has any, "
             "and the content decoded from all of them. "

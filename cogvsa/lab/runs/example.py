@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from cogvsa.backends import Recording
 from cogvsa.displayed import Displayed
 from cogvsa.language import Correspondence, Display
+from cogvsa.language.parts import Noise
 
 #: A part is taken to hold a symbol, or a binding of two, above this similarity.
 HELD = 0.5
@@ -76,7 +77,7 @@ def traces_of(recording: Recording, names: Sequence[str] | None = None) -> dict[
             dots = {label: values @ vector / unit**2 for label, vector in guesses.items()}
             quantity, content = "similarity", pd.DataFrame(dots, recording.t)
             lengths = np.linalg.norm(values, axis=1) / unit
-            if not (content.max() > HELD * lengths.max()).any():
+            if isinstance(parts[name], Noise) or not (content.max() > HELD * lengths.max()).any():
                 quantity, content = "length", pd.DataFrame(lengths, recording.t)
         traces[name] = Trace(quantity, content, recording.spikes.get(name, ()))
     return traces

@@ -100,7 +100,7 @@ class Plan:
             message = (
                 f"The part {part!r} of {cohort.theory.name} was driven past its range in {count} "
                 f"of {self.subjects} subjects. Unless that is meant, declare a greater load, "
-                "length or range."
+                f"length or range.{' A lesion can also cause this.' * bool(cohort.lesions)}"
             )
             warnings.warn(message, SaturationWarning, stacklevel=3)
         responses = pd.concat([session.responses for session in sessions], ignore_index=True)

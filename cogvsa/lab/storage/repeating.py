@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -71,7 +72,10 @@ def rerun(
         ]
         arguments = record["arguments"] if kind in _CAMPAIGNS else {}
     inputs, planned = _closest(folder, then, choices)
-    if changes := _changes(then, planned) + differences({"": made_with}, {"": versions()}):
+    changes = _changes(then, planned)
+    if changes and (people := choices[0].get("human")) and inputs["human"] != people:
+        changes.append(f"the folder's means stand in for {os.path.normpath(str(people))}")
+    if changes := changes + differences({"": made_with}, {"": versions()}):
         message = f"Since {folder} was made, {'; '.join(changes)}. The results may differ."
         warnings.warn(message, stacklevel=2)
     if out is True or (resume and not out):
@@ -83,9 +87,11 @@ def rerun(
             part: [Lesion(*each) for each in levels]
             for part, levels in arguments["lesions"].items()
         }
-    again = partial(carry_out, planned)
+    again: Callable[..., Result | Fit | Sweep]
     if kind in _CAMPAIGNS:
         again = partial(_CAMPAIGNS[kind], **inputs, **arguments)
+    else:
+        again = partial(carry_out, _as_fitted(planned, load(folder)))
     return again(workers=workers, cluster=cluster, out=out, resume=resume, progress=progress)
 
 
@@ -173,6 +179,15 @@ def _inputs(folder: Path, then: Settings, choice: Mapping[str, Any]) -> dict[str
         experiment.human = figures
     others = {name: choice.get(name) for name in ("human", "columns", "corpus")}
     return {"experiment": experiment, "model": choice.get("model", then["model"]), **others}
+
+
+def _as_fitted(planned: Plan, saved: Result) -> Plan:
+    """With the folder's own free parameters and fitted points, which a fit may have chosen."""
+    free = {name for name, each in saved.parameters.items() if each.free}
+    parameters = {name: replace(p, free=name in free) for name, p in planned.parameters.items()}
+    point = [*saved.experiment.columns, "measure", "x"]
+    fitted = saved.summary.loc[saved.summary["fitted"], point].drop_duplicates()
+    return replace(planned, parameters=parameters, fitted=fitted)
 
 
 def _changes(then: Settings, planned: Plan) -> list[str]:
