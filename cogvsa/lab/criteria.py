@@ -20,7 +20,9 @@ class Verdict(NamedTuple):
     met: bool
 
     def __str__(self) -> str:
-        found = "not defined" if self.found is None else f"{self.found:.3g}"
+        found = "not defined"
+        if self.found is not None:
+            found = format(self.found, ".3g" if abs(self.found) < 999 else ".0f")
         return f"{self.name} {found} (criterion: {self.bounds})"
 
 

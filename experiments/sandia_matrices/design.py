@@ -106,7 +106,8 @@ class SandiaMatrices(Experiment[Matrices]):
     )
     criteria = (Criterion.r("accuracy", 0.8),)
     quick = Design(subjects=4, trials=6)
-    full = Design(subjects=20, trials=10)
+    # The model's range is narrow here, so its own sampling noise would cost r much.
+    full = Design(subjects=40, trials=10)
     fitting = Design(
         2, 16, [{"grouping": "category", "condition": name} for name in (*CATEGORIES, "Logic")]
     )
