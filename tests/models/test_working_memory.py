@@ -56,7 +56,7 @@ def test_letters_that_rhyme_are_confused_and_errors_are_mostly_local():
 
 
 def test_the_end_that_is_recalled_first_is_recalled_best():
-    rows = run("backward-recall", subjects=3, trials=8).rows("spc")
+    rows = run("backward-recall", subjects=12, trials=8).rows("spc")
     spc = rows.pivot(index="x", columns="direction", values="model")
     assert spc["forward"][1] > spc["forward"][8] + 0.3
     assert spc["backward"][8] > spc["backward"][1] + 0.2

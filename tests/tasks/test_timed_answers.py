@@ -72,8 +72,8 @@ def test_only_correct_answers_are_timed_and_no_answer_is_an_error():
             "rt_s": [1.0, 2.0, 9.0, np.nan],
         }
     ).assign(subject=1, n=2, probe="foil")
-    assert fan.rt_s(rows, ["subject"]).tolist() == load.rt_s(rows, ["subject"]).tolist() == [1.5]
-    assert load.p_correct(rows, ["subject"]).tolist() == [0.5]
+    scores = [each.score(rows, ["subject"]).item() for each in (*fan.MEASURES, *load.MEASURES)]
+    assert scores == [1.5, 0.5, 1.5]
     assert fan.accuracy(rows).to_numpy().tolist() == [["foil", 4, 0.5, 0.25]]
 
 
