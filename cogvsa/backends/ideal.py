@@ -13,6 +13,7 @@ from cogvsa.backends.ideal_kernel import NOISE_TABLE, Op, run_ticks
 from cogvsa.backends.machine import GAUGE_EVERY, READOUT, Readings, Request
 from cogvsa.backends.steps import TICK
 from cogvsa.compiler.graph import (
+    GRADED,
     INHIBITION,
     Foreign,
     Node,
@@ -137,8 +138,10 @@ class Program:
         boost = 1 / left if lesion.retrained and round(left * units.tuning.neurons) else 1.0
         # A coarse step lets more noise through a synapse than continuous time does.
         noisiness = boost * math.sqrt(left * (1 - self._dt / (2 * READOUT))) / self._dt
-        gains = np.array([boost * left, noisiness, INHIBITION])
-        phases = self._place(2 * units.size)
+        floored = 0 if units.tuning.two_sided else self._dt / GRADED
+        gains = np.array([boost * left, noisiness, INHIBITION, floored])
+        # Each unit's last phase, the size of its noise, and its output through a synapse.
+        phases = self._place(3 * units.size)
         self._emit(
             Op.UNITS,
             self.outputs[units],

@@ -70,6 +70,16 @@ def _units(
         phase = active * noisiness * state[phases + size + i] * noise[drawn + i]
         state[to + i] = active * gain * state[to + i] + (phase - state[phases + i])
         state[phases + i] = phase
+    # A one-sided unit's spikes never sum to less than nothing in a synapse, as Gaussian noise can.
+    # What is held back goes into the phase, and so the mean is kept.
+    rate, smooth = weights[w + 3], phases + size + size
+    if rate > _F(0):
+        for i in range(size):
+            level = state[smooth + i] + rate * (state[to + i] - state[smooth + i])
+            lack = max(-level, _F(0)) / rate
+            state[to + i] += lack
+            state[phases + i] += lack
+            state[smooth + i] = level if level > _F(1e-12) else _F(0)
 
 
 @_compiled  # type: ignore[untyped-decorator]

@@ -16,8 +16,6 @@ SPREADS = 3.2
 HEADROOM = 1.2
 #: A step unit's output rises from 0 to 1 as its input goes from 0 to this.
 RAMP = 0.25
-#: Seconds. Noise of this times an output is about a third of it, once through a 10 ms synapse.
-_STEADY = 0.003
 
 
 def _evenly(n: int) -> Array:
@@ -79,11 +77,7 @@ class Tuning:
             decoders = solver(trained, self.function(self.points)[:, None])[0][:, 0]
             beyond += (actual - clipped) @ decoders / draws
             variance += (actual > 0) @ decoders**2 / 12 / draws
-        output, noise = self.function(inside) + beyond, np.sqrt(variance)
-        if not self.two_sided:
-            # Sparse spikes never sum to less than nothing, as Gaussian noise of that size would.
-            noise = np.minimum(noise, _STEADY * np.abs(output))
-        return output, noise
+        return self.function(inside) + beyond, np.sqrt(variance)
 
 
 def _same(x: Array) -> Array:
