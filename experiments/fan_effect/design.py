@@ -110,4 +110,5 @@ class FanEffect(Experiment[FactRecognition]):
 
     def sections(self, result: Result) -> Sequence[Section]:
         text = "Only the times are compared with people's."
-        return [Section("The model's accuracy", text, table=accuracy(result.trials).round(3))]
+        table = result.findings["model accuracy"].round(3)
+        return [Section("The model's accuracy", text, table=table)]

@@ -35,9 +35,7 @@ def test_a_delay_removes_most_of_the_recency(result):
 
 
 def test_recall_moves_to_near_neighbours_and_mostly_forward(result):
-    immediate, delayed = curves(result, "lag_crp")
-    # Delayed recall alone has too few transitions here: its lag 1 has a standard error of 0.06.
-    for crp in (immediate, (immediate + delayed) / 2):
+    for crp in curves(result, "lag_crp"):
         assert crp[1] > crp[-1] + 0.1
         assert crp[1] > crp.loc[3:].mean() + 0.15
 

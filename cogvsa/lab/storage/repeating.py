@@ -64,13 +64,14 @@ def rerun(
     folder = Path(folder)
     kind = kind_of(folder)
     given = {"experiment": experiment, "model": model, "corpus": corpus}
-    with reading(folder, kind if kind in _CAMPAIGNS else "run") as record:
-        then, made_with = _settings(folder, record)
+    saved = None if kind in _CAMPAIGNS else load(folder)
+    with reading(folder, kind) as record:
+        then, made_with = _settings(saved, record)
         choices = [
             choice | {name: each for name, each in given.items() if each}
-            for choice in _choices(folder, record)
+            for choice in _choices(folder, saved, record)
         ]
-        arguments = record["arguments"] if kind in _CAMPAIGNS else {}
+        arguments = record["arguments"] if saved is None else {}
     inputs, planned = _closest(folder, then, choices)
     changes = _changes(then, planned)
     if changes and (people := choices[0].get("human")) and inputs["human"] != people:
@@ -88,10 +89,10 @@ def rerun(
             for part, levels in arguments["lesions"].items()
         }
     again: Callable[..., Result | Fit | Sweep]
-    if kind in _CAMPAIGNS:
+    if saved is None:
         again = partial(_CAMPAIGNS[kind], **inputs, **arguments)
     else:
-        again = partial(carry_out, _as_fitted(planned, load(folder)))
+        again = partial(carry_out, _as_fitted(planned, saved))
     return again(workers=workers, cluster=cluster, out=out, resume=resume, progress=progress)
 
 
@@ -104,20 +105,25 @@ def same_tables(first: Path, second: Path) -> bool:
     )
 
 
-def _settings(folder: Path, record: Mapping[str, Any]) -> tuple[Settings, Mapping[str, str]]:
+def _settings(
+    saved: Result | None, record: Mapping[str, Any]
+) -> tuple[Settings, Mapping[str, str]]:
     """What a folder is known to have been made with, and the versions of the time."""
-    if settings := record.get("settings"):
+    if saved is None or record.get("settings"):
+        settings = record["settings"]
         return {name: settings[name] for name in _PLANNED} | settings, record["versions"]
-    document = load(folder).to_dict()
+    document = saved.to_dict()
     document["trials"] = document["trials_per_condition"]
     return {name: document[name] for name in _PLANNED}, document["versions"]
 
 
-def _choices(folder: Path, record: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+def _choices(
+    folder: Path, saved: Result | None, record: Mapping[str, Any]
+) -> Iterator[dict[str, Any]]:
     """The arguments to try: the user's own files first, as those have their neighbours."""
-    if not record.get("settings"):
+    if saved is not None and not record.get("settings"):
         # fit.json does not say which design it was, and summary.csv reads as human figures.
-        human = load(folder).human_file and folder / "summary.csv"
+        human = saved.human_file and folder / "summary.csv"
         yield from ({"full": full, "human": human} for full in (False, True))
         return
     inputs = record["inputs"]
